@@ -1,0 +1,53 @@
+import { type Diagnostic, Severity } from '../gen/condor/v1/diagnostic_pb.ts';
+import type { DiagnosticCode } from './codes.ts';
+import { LIMITS } from './limits.ts';
+
+/** Where a diagnostic points: a step, if any, and a JSON Pointer into the plan as written. */
+export interface Site {
+  readonly stepId: string;
+  readonly path: string;
+}
+
+export const WHOLE_PLAN: Site = { stepId: '', path: '' };
+
+/** Collects the diagnostics of one call. */
+export class Report {
+  readonly diagnostics: Diagnostic[] = [];
+  #errors = 0;
+
+  get ok(): boolean {
+    return this.#errors === 0;
+  }
+
+  /** Further errors are dropped, so costly work for their messages (near names) can be left out. */
+  get full(): boolean {
+    return this.#errors >= LIMITS.errors;
+  }
+
+  error(code: DiagnosticCode, site: Site, message: string, suggestions: readonly string[] = []): void {
+    if (this.full) return;
+    this.#errors += 1;
+    this.#add(Severity.ERROR, code, site, message, suggestions);
+  }
+
+  warning(code: DiagnosticCode, site: Site, message: string, suggestions: readonly string[] = []): void {
+    this.#add(Severity.WARNING, code, site, message, suggestions);
+  }
+
+  repair(code: DiagnosticCode, site: Site, message: string): void {
+    this.#add(Severity.REPAIR, code, site, message, []);
+  }
+
+  #add(severity: Severity, code: DiagnosticCode, site: Site, message: string, suggestions: readonly string[]): void {
+    const { stepId, path } = site;
+    this.diagnostics.push({
+      $typeName: 'condor.v1.Diagnostic',
+      code,
+      severity,
+      message,
+      stepId,
+      path,
+      suggestions: [...suggestions],
+    });
+  }
+}

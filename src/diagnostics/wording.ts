@@ -1,0 +1,21 @@
+const LONGEST_QUOTE = 130;
+const LONGEST_LIST = 12;
+
+/** Puts a user's text in a message: escaped, on one line, and cut if long. */
+export function quote(text: string): string {
+  return JSON.stringify(text.length > LONGEST_QUOTE ? `${text.slice(0, LONGEST_QUOTE).toWellFormed()}…` : text);
+}
+
+/** `id, damaged, total`, cut if long. Only names that could be misread are quoted. */
+export function listNames(names: readonly string[]): string {
+  const shown = names
+    .slice(0, LONGEST_LIST)
+    .map((name) => (/^[\p{L}\p{N}_.-]{1,128}$/u.test(name) ? name : quote(name)));
+  const rest = names.length - shown.length;
+  return rest > 0 ? `${shown.join(', ')} and ${rest} more` : shown.join(', ');
+}
+
+/** A sentence to append to a message, with its leading space; empty if there is nothing to suggest. */
+export function didYouMean(suggestions: readonly string[]): string {
+  return suggestions.length === 0 ? '' : ` Did you mean ${suggestions.map(quote).join(' or ')}?`;
+}

@@ -1,0 +1,78 @@
+import type { Path } from '../diagnostics/pointer.ts';
+import type { Site } from '../diagnostics/report.ts';
+import type { JsonObject } from '../expression/json.ts';
+import type { Binding, Expr, Ref } from '../gen/condor/v1/expression_pb.ts';
+import type { DraftStep } from './draft.ts';
+import type { PlanHead } from './schema.ts';
+
+/** The one structure that passes share. It is private to a call, so they fill it in; the input is never changed. */
+export interface ResolvedPlan {
+  readonly head: PlanHead;
+  /** In plan order, the final last. */
+  readonly steps: readonly ResolvedStep[];
+  /** The steps that no other lists, without the final. */
+  readonly roots: readonly ResolvedStep[];
+  readonly final: ResolvedStep;
+  /** The steps that can be named. Of two with one id, the first. */
+  readonly byId: ReadonlyMap<string, ResolvedStep>;
+  /** The ids nearest to one that names no step. */
+  idsNear(id: string): string[];
+  /** Where `path` within a step was written. */
+  site(step: ResolvedStep, ...path: Path): Site;
+}
+
+export interface ResolvedStep {
+  /** Its position in `ResolvedPlan.steps`. */
+  readonly index: number;
+  readonly id: string;
+  /** What the normalized plan is written from. A repair replaces it with a changed copy. */
+  source: DraftStep;
+  /** Its position in the draft, or -1 if a template or the compiler made it. */
+  readonly draftIndex: number;
+  readonly templateId: string | undefined;
+
+  /** The branch, loop or group that lists it. A step listed in both arms belongs to the branch's owner. */
+  owner: ResolvedStep | undefined;
+  /** Which of its owner's `lists` holds it. */
+  listIndex: number;
+  /** The branch that lists it in both arms. */
+  joinOf: ResolvedStep | undefined;
+  /** The innermost loop whose body holds it, at any depth. */
+  loop: ResolvedStep | undefined;
+  /** What it lists: a branch's true and false arm, or the one list of a loop or group. */
+  lists: readonly (readonly ResolvedStep[])[];
+
+  /** Every reference that it makes, in an order that does not depend on the order of keys. */
+  reads: readonly Read[];
+  /** A tool call's arguments with `$literal` unwrapped, and null wherever a binding goes. */
+  literalArgs: JsonObject;
+  /** The places in `literalArgs` that were written as `$literal`; nothing in them is repaired. */
+  verbatim: readonly Path[];
+  /** The places in `literalArgs` that are already reported as faulty, and so not checked against a schema. */
+  faulty: readonly Path[];
+  /** A tool call's bound arguments, or an agent's named inputs. */
+  bindings: readonly Binding[];
+  /** A prompt, or an approval's message. */
+  text: Expr | undefined;
+  /** A `condition`, `until`, `when` or `forEach`. */
+  test: Expr | undefined;
+}
+
+export interface Read {
+  readonly ref: Ref;
+  /** The step whose output or status is read; none for the input, a loop's counters, or an unknown name. */
+  readonly producer: ResolvedStep | undefined;
+  /** A plain reference needs its producer; one under `??`, `exists` or `succeeded` waits; `loop.*` adds no edge. */
+  readonly edge: 'need' | 'wait' | 'none';
+  /** The field of the step that holds it. */
+  readonly at: Path;
+}
+
+export function isInside(step: ResolvedStep, container: ResolvedStep): boolean {
+  for (let owner = step.owner; owner !== undefined; owner = owner.owner) if (owner === container) return true;
+  return false;
+}
+
+export function isGroup(step: ResolvedStep): boolean {
+  return step.source.kind === 'parallel' || step.source.kind === 'sequential';
+}
