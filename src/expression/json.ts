@@ -16,3 +16,25 @@ export function canonicalJson(value: Json): string {
   }
   return `{${members}}`;
 }
+
+export const JSON_TYPES = ['null', 'boolean', 'number', 'string', 'array', 'object'] as const;
+export type JsonType = (typeof JSON_TYPES)[number];
+
+export function jsonTypeOf(value: Json): JsonType {
+  if (value === null) return 'null';
+  if (Array.isArray(value)) return 'array';
+  return typeof value as JsonType;
+}
+
+/** `Array.isArray`, but narrowing to a read-only list. */
+export const isJsonArray = Array.isArray as (value: Json | undefined) => value is readonly Json[];
+
+export function jsonEquals(a: Json, b: Json): boolean {
+  return a === b || (typeof a === 'object' && typeof b === 'object' && canonicalJson(a) === canonicalJson(b));
+}
+
+/** Sets a member of an object or list. Plain assignment would take `__proto__` for the prototype. */
+export function setMember(container: object, key: string | number, value: Json): void {
+  if (key !== '__proto__') (container as Record<string, Json>)[key] = value;
+  else Object.defineProperty(container, key, { value, writable: true, enumerable: true, configurable: true });
+}

@@ -1,0 +1,53 @@
+import { LIMITS } from '../diagnostics/limits.ts';
+
+/** What a bare key or id is made of, as a character class. */
+export const WORD_CHARACTER = String.raw`[\p{L}\p{N}\p{M}_$@#-]`;
+const FIRST_WORD = new RegExp(`^${WORD_CHARACTER}*`, 'u');
+const firstWord = (text: string): string => FIRST_WORD.exec(text)?.[0] ?? '';
+
+/** The ids that a reference can start with. An id is any text, so only the plan can say where one ends. */
+export class StepNames {
+  readonly #ids: ReadonlyMap<string, unknown> | ReadonlySet<string>;
+  /** For ids of several words (`fetch.user`, `étape 1`): their lengths, longest first, by first word. */
+  #lengths: Map<string, number[]> | undefined;
+
+  constructor(ids: ReadonlyMap<string, unknown> | ReadonlySet<string>) {
+    this.#ids = ids;
+  }
+
+  has(id: string): boolean {
+    return this.#ids.has(id);
+  }
+
+  /** Whether a longer id starts with this word, so that the word and what follows it could be misread. */
+  startsLongerId(word: string): boolean {
+    return this.#lengthsByWord().has(word);
+  }
+
+  /** The longest id of several words that stands at `at`, where `word` does. */
+  longerIdAt(text: string, at: number, word: string): string | undefined {
+    const lengths = this.#lengthsByWord().get(word);
+    if (lengths === undefined) return undefined;
+    for (const length of lengths) {
+      const id = text.slice(at, at + length);
+      if (id.length > word.length && this.has(id) && !firstWord(text.slice(at + length, at + length + 2))) return id;
+    }
+    return undefined;
+  }
+
+  #lengthsByWord(): Map<string, number[]> {
+    if (this.#lengths !== undefined) return this.#lengths;
+    this.#lengths = new Map();
+    for (const id of this.#ids.keys()) {
+      if (!/[^\w-]/.test(id) || id.length > LIMITS.idLength) continue;
+      const word = firstWord(id);
+      const lengths = this.#lengths.get(word) ?? [];
+      if (word === id || lengths.includes(id.length)) continue;
+      this.#lengths.set(
+        word,
+        [...lengths, id.length].sort((a, b) => b - a),
+      );
+    }
+    return this.#lengths;
+  }
+}
