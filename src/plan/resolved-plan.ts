@@ -5,6 +5,9 @@ import type { Binding, Expr, Ref } from '../gen/condor/v1/expression_pb.ts';
 import type { DraftStep } from './draft.ts';
 import type { PlanHead } from './schema.ts';
 
+/** The id of a final that the compiler adds. */
+export const ADDED_FINAL_ID = '__final';
+
 /** The one structure that passes share. It is private to a call, so they fill it in; the input is never changed. */
 export interface ResolvedPlan {
   readonly head: PlanHead;
@@ -31,12 +34,10 @@ export interface ResolvedStep {
   readonly draftIndex: number;
   readonly templateId: string | undefined;
 
-  /** The branch, loop or group that lists it. A step listed in both arms belongs to the branch's owner. */
+  /** The branch, loop or group that lists it. */
   owner: ResolvedStep | undefined;
-  /** Which of its owner's `lists` holds it. */
-  listIndex: number;
-  /** The branch that lists it in both arms. */
-  joinOf: ResolvedStep | undefined;
+  /** If its owner is a branch: the result that takes its arm, or `both` if it is listed in both. */
+  arm: boolean | 'both' | undefined;
   /** The innermost loop whose body holds it, at any depth. */
   loop: ResolvedStep | undefined;
   /** What it lists: a branch's true and false arm, or the one list of a loop or group. */
@@ -75,4 +76,18 @@ export function isInside(step: ResolvedStep, container: ResolvedStep): boolean {
 
 export function isGroup(step: ResolvedStep): boolean {
   return step.source.kind === 'parallel' || step.source.kind === 'sequential';
+}
+
+/** The steps that it owns, each once: a branch's true arm, its false arm, then what both arms list. */
+export function membersOf({ lists }: ResolvedStep): readonly ResolvedStep[] {
+  const [first = [], second] = lists;
+  if (second === undefined) return first;
+  const inBothArms = (step: ResolvedStep): boolean => step.arm === 'both';
+  return [...first, ...second].filter((step) => !inBothArms(step)).concat(first.filter(inBothArms));
+}
+
+/** The tools that a step may call. */
+export function toolIdsOf({ source }: ResolvedStep): readonly string[] {
+  if (source.kind === 'tool-call') return [source.toolId];
+  return (source.kind === 'agent-call' && source.toolIds) || [];
 }

@@ -1,0 +1,125 @@
+import { z } from 'zod';
+import { ToolSchema } from '../catalog/tool-schema.ts';
+import { InvalidRequestError } from '../diagnostics/request-error.ts';
+import { isJsonObject, type JsonObject } from '../expression/json.ts';
+import { ROLES, type Role } from './roles.ts';
+
+const name = z.string().min(1);
+const cents = z.number().min(0);
+const tokens = z.int().min(1).max(100_000_000);
+const jsonObject = z.custom<JsonObject>(isJsonObject, 'expected an object');
+
+const modelSchema = z.strictObject({
+  id: name,
+  /** False for a model that cannot hold a conversation, such as an embedding model. */
+  chat: z.boolean().default(true),
+  selfHosted: z.boolean().default(false),
+  inputCentsPerMillionTokens: cents.optional(),
+  outputCentsPerMillionTokens: cents.optional(),
+  contextTokens: tokens.optional(),
+  maxOutputTokens: tokens.optional(),
+  supportsTools: z.boolean().optional(),
+  supportsStructuredOutput: z.boolean().optional(),
+  /** Where a spine finds the model. The compiler does not read it, so that one list serves both. */
+  url: z.string().optional(),
+});
+
+const toolOverrideSchema = z.strictObject({
+  effect: z.enum(['read', 'write', 'destructive']).optional(),
+  approval: z.boolean().optional(),
+  costCents: cents.optional(),
+});
+
+const roleSchema = z.strictObject({ id: name, instructions: name.optional(), model: name.optional() });
+
+const contextSchema = z.strictObject({
+  userMessage: z.string().optional(),
+  historyChars: z.int().min(0).default(0),
+  inputSchema: jsonObject.optional(),
+  flowKey: z.string().optional(),
+  medicalMode: z.boolean().default(false),
+  sessionMedicalMode: z.boolean().default(false),
+  candidateToolIds: z.array(z.string()).default([]),
+  roles: z.array(z.preprocess((role) => (typeof role === 'string' ? { id: role } : role), roleSchema)).optional(),
+  models: z.array(modelSchema).default([]),
+  costCeilingCents: cents.optional(),
+  workflowTemplateIds: z.array(name).default([]),
+  templates: z
+    .array(z.strictObject({ id: name, deterministic: z.boolean().default(true), plan: z.unknown() }))
+    .default([]),
+  toolOverrides: z.record(z.string(), toolOverrideSchema).default({}),
+});
+
+export type ModelSpec = z.infer<typeof modelSchema>;
+export type ToolOverride = z.infer<typeof toolOverrideSchema>;
+
+/** The context as a host writes it. */
+export type ContextInput = Omit<z.input<typeof contextSchema>, 'roles'> & {
+  roles?: readonly (string | z.input<typeof roleSchema>)[] | undefined;
+};
+
+/** The host's word on a call, checked and with its defaults filled in. */
+export interface Context extends Omit<z.infer<typeof contextSchema>, 'roles' | 'inputSchema'> {
+  readonly roles: ReadonlyMap<string, Role>;
+  readonly inputSchema: ToolSchema | undefined;
+}
+
+const NO_CONTEXT = checkContext({});
+
+export function readContext(input: unknown): Context {
+  if (input === undefined || input === null || input === '') return NO_CONTEXT;
+  return checkContext(typeof input === 'string' ? parseText(input) : input);
+}
+
+function parseText(text: string): unknown {
+  try {
+    return JSON.parse(text.trim());
+  } catch (cause) {
+    throw new InvalidRequestError(`The context is not JSON: ${(cause as Error).message}`, { cause });
+  }
+}
+
+function checkContext(value: unknown): Context {
+  // Clients in other languages write null for a field that is not set.
+  const given = isJsonObject(value) ? Object.fromEntries(Object.entries(value).filter(([, v]) => v !== null)) : value;
+  const parsed = contextSchema.safeParse(given);
+  if (!parsed.success) {
+    refuse(
+      parsed.error.issues.map(({ path, message }) => (path.length > 0 ? `${path.join('.')}: ${message}` : message)),
+    );
+  }
+  const { roles, inputSchema, ...rest } = parsed.data;
+  const faults = [...modelFaults(rest.models), ...roleFaults(roles ?? [], rest.models)];
+  if (faults.length > 0) refuse(faults);
+  return {
+    ...rest,
+    roles: roles === undefined ? ROLES : new Map(roles.map((role) => [role.id, completeRole(role)])),
+    inputSchema: inputSchema && new ToolSchema(inputSchema),
+  };
+}
+
+function completeRole({ id, instructions, model }: z.infer<typeof roleSchema>): Role {
+  return { id, model, instructions: instructions ?? ROLES.get(id)?.instructions ?? `You act as the ${id}.` };
+}
+
+function* modelFaults(models: readonly ModelSpec[]): Iterable<string> {
+  const seen = new Set<string>();
+  for (const [index, model] of models.entries()) {
+    if (seen.has(model.id)) yield `models.${index}: its id is listed twice`;
+    seen.add(model.id);
+    if ((model.inputCentsPerMillionTokens === undefined) !== (model.outputCentsPerMillionTokens === undefined)) {
+      yield `models.${index}: give both the input and the output price, or neither`;
+    }
+  }
+}
+
+function* roleFaults(roles: readonly z.infer<typeof roleSchema>[], models: readonly ModelSpec[]): Iterable<string> {
+  const chatModels = new Set(models.filter((model) => model.chat).map((model) => model.id));
+  for (const [index, { model }] of roles.entries()) {
+    if (model !== undefined && !chatModels.has(model)) yield `roles.${index}.model: "models" has no such chat model`;
+  }
+}
+
+function refuse(faults: readonly string[]): never {
+  throw new InvalidRequestError(`The context is malformed. ${faults.slice(0, 20).join('; ')}.`);
+}
