@@ -1,0 +1,76 @@
+/** A stretch of text that starts as JSON does. */
+export interface Span {
+  readonly start: number;
+  readonly end: number;
+  /** False if the text, or its code fence, ends first. */
+  readonly closed: boolean;
+}
+
+export interface Spans {
+  readonly spans: readonly Span[];
+  readonly endsInReasoning: boolean;
+}
+
+const REASONING = 'think|thinking|thought|thoughts|reasoning|reflection|scratchpad|analysis';
+const LANDMARK = new RegExp(
+  [
+    String.raw`<(?<slash>/?)(?<tag>(?:\w{1,16}:)?(?:${REASONING}))(?: [^<>\n]{0,200})?>`,
+    String.raw`\[(?<bracketSlash>/?)THINK\]`,
+    String.raw`^[ \t\uFEFF]{0,40}(?<comment>//|/\*(?=[\s*]))`,
+    // A bracket is prose, as in {name} or [1], unless what follows could only be JSON.
+    String.raw`\{(?=\s*(?:["'“]|/[/*]|[\w$]+\s*:|/?(?![^])))`,
+    String.raw`\[(?=\s*(?:\{|/[/*]|/?(?![^])))`,
+  ].join('|'),
+  'gim',
+);
+
+/** Finds the outermost JSON in a model's reply, outside its reasoning, in one pass. */
+export function findSpans(text: string): Spans {
+  const landmark = new RegExp(LANDMARK);
+  let spans: Span[] = [];
+  for (let match = landmark.exec(text); match !== null; match = landmark.exec(text)) {
+    const { slash, bracketSlash, tag, comment } = match.groups ?? {};
+    if (slash || bracketSlash) {
+      // Some chat templates write the opening tag themselves, so all that came before was reasoning.
+      spans = [];
+    } else if (comment !== undefined) {
+      landmark.lastIndex = endOfComment(text, landmark.lastIndex - 2);
+    } else if (match[0].length === 1) {
+      const span = spanFrom(text, match.index);
+      spans.push(span);
+      landmark.lastIndex = span.end;
+    } else {
+      const closing = new RegExp(tag === undefined ? String.raw`\[/THINK\]` : `</${tag}>`, 'gi');
+      closing.lastIndex = landmark.lastIndex;
+      if (!closing.test(text)) return { spans, endsInReasoning: true };
+      landmark.lastIndex = closing.lastIndex;
+    }
+  }
+  return { spans, endsInReasoning: false };
+}
+
+function spanFrom(text: string, start: number): Span {
+  let depth = 0;
+  for (let at = start; at < text.length; at += 1) {
+    const char = text[at];
+    if (char === '"') {
+      for (at += 1; at < text.length && text[at] !== '"'; at += 1) if (text[at] === '\\') at += 1;
+    } else if (char === '{' || char === '[') {
+      depth += 1;
+    } else if (char === '}' || char === ']') {
+      depth -= 1;
+      if (depth === 0) return { start, end: at + 1, closed: true };
+    } else if (char === '/' && (text[at + 1] === '/' || text[at + 1] === '*')) {
+      at = endOfComment(text, at) - 1;
+    } else if ((char === '`' && text.startsWith('```', at)) || (char === '<' && text[at + 1] === '/')) {
+      return { start, end: at, closed: false };
+    }
+  }
+  return { start, end: text.length, closed: false };
+}
+
+function endOfComment(text: string, start: number): number {
+  const closing = text[start + 1] === '/' ? '\n' : '*/';
+  const at = text.indexOf(closing, start + 2);
+  return at === -1 ? text.length : at + closing.length;
+}

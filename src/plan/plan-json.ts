@@ -1,0 +1,90 @@
+import { hash } from 'node:crypto';
+import { canonicalJson, type JsonObject } from '../expression/json.ts';
+import type { InputRef, PlanHead, Step, StepOf } from './schema.ts';
+
+/** The plan as RFC 8785 JSON, without defaults, so that plans that mean the same are written the same. */
+export function writePlanJson(head: PlanHead, steps: readonly Step[]): string {
+  let written = '';
+  for (const step of steps) written += written === '' ? writeStep(step) : `,${writeStep(step)}`;
+  const ceiling = before('"costCeilingCents":', head.costCeilingCents);
+  return `{${ceiling}"steps":[${written}]${after(',"userMessage":', head.userMessage)}}`;
+}
+
+export function shapeHash(planJson: string): string {
+  return hash('sha256', planJson);
+}
+
+// Each kind's keys are spelt out in sorted order. Every step has an id, so a comma follows the members
+// that sort before it and precedes those that sort after.
+function writeStep(step: Step): string {
+  const common = `${step.dependsOn ? `"dependsOn":${list(step.dependsOn)},` : ''}${before('"description":', step.description)}`;
+  const id = `"id":${text(step.id)}`;
+  switch (step.kind) {
+    case 'tool-call':
+      return `{${args(step.args)}${common}${id}${inputRefs(step.inputRefs)},"kind":"tool-call"${onError(step.onError)},"toolId":${text(step.toolId)}}`;
+    case 'agent-call': {
+      const task = `${after(',"outputSchema":', step.outputSchema)}${after(',"prompt":', step.prompt)}`;
+      const tools = step.toolIds?.length ? `,"toolIds":${list(step.toolIds)}` : '';
+      return `{${common}${id}${inputRefs(step.inputRefs)},"kind":"agent-call"${onError(step.onError)}${task},"role":${text(step.role)}${tools}}`;
+    }
+    case 'branch': {
+      const arms = `"ifFalse":${list(step.ifFalse ?? [])},"ifTrue":${list(step.ifTrue ?? [])}`;
+      return `{${before('"condition":', step.condition)}${common}${id},${arms},"kind":"branch"}`;
+    }
+    case 'loop':
+      return writeLoop(step, common, id);
+    case 'approval':
+      return `{${common}${id},"kind":"approval"${after(',"message":', step.message)}${after(',"when":', step.when)}}`;
+    case 'parallel':
+    case 'sequential':
+      return `{${common}${id},"kind":"${step.kind}","steps":${list(step.steps)}}`;
+    case 'final':
+      return `{${common}${before('"format":', step.format)}${id},"kind":"final"${after(',"prompt":', step.prompt)}}`;
+  }
+}
+
+function writeLoop(loop: StepOf<'loop'>, common: string, id: string): string {
+  const { forEach } = loop;
+  const concurrency = before('"concurrency":', loop.concurrency === 1 ? undefined : loop.concurrency);
+  const each = typeof forEach === 'object' ? `"forEach":${ref(forEach)},` : before('"forEach":', forEach);
+  const interval = after(',"intervalMs":', loop.intervalMs || undefined);
+  const ending = `${loop.onExhausted === 'continue' ? ',"onExhausted":"continue"' : ''}${after(',"until":', loop.until)}`;
+  return `{"body":${list(loop.body)},${concurrency}${common}${each}${id}${interval},"kind":"loop","maxIterations":${loop.maxIterations}${ending}}`;
+}
+
+type Member = string | number | boolean | JsonObject | undefined;
+
+const write = (value: Exclude<Member, undefined>): string =>
+  typeof value === 'string' ? text(value) : canonicalJson(value);
+const before = (key: string, value: Member): string => (value === undefined ? '' : `${key}${write(value)},`);
+const after = (key: string, value: Member): string => (value === undefined ? '' : key + write(value));
+const onError = (value: string | undefined): string => (value === 'continue' ? ',"onError":"continue"' : '');
+const ref = ({ stepId, path }: InputRef): string => `{${path ? `"path":${text(path)},` : ''}"stepId":${text(stepId)}}`;
+
+const NEEDS_NO_ESCAPE = /^[ !#-[\]-\ud7ff]*$/;
+
+// Most strings are short names, for which the test is cheaper than a call to JSON.stringify.
+function text(value: string): string {
+  return NEEDS_NO_ESCAPE.test(value) ? `"${value}"` : JSON.stringify(value);
+}
+
+function list(names: readonly string[]): string {
+  let items = '';
+  for (const name of names) items += items === '' ? text(name) : `,${text(name)}`;
+  return `[${items}]`;
+}
+
+function args(values: JsonObject | undefined): string {
+  const written = values === undefined ? '{}' : canonicalJson(values);
+  return written === '{}' ? '' : `"args":${written},`;
+}
+
+function inputRefs(refs: Record<string, InputRef> | undefined): string {
+  if (refs === undefined) return '';
+  let members = '';
+  for (const name of Object.keys(refs).sort()) {
+    const bound = refs[name];
+    if (bound !== undefined) members += `${members && ','}${text(name)}:${ref(bound)}`;
+  }
+  return members && `,"inputRefs":{${members}}`;
+}

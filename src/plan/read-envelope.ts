@@ -1,0 +1,91 @@
+import { NearNames } from '../diagnostics/near-names.ts';
+import { didYouMean, quote } from '../diagnostics/wording.ts';
+import { isJsonObject, type Json } from '../expression/json.ts';
+import { asNumber, describe, type Faults, type Field, type Fields, gatherFields, isList } from './fields.ts';
+import { Unreadable } from './parse-json.ts';
+import type { Flaw, PlainJson } from './plain-json.ts';
+import { readText } from './read-text.ts';
+import type { PlanHead } from './schema.ts';
+import { COMMENTARY, fold, PLAN_FIELDS } from './spellings.ts';
+
+/** What lies around the steps. */
+export interface Envelope {
+  readonly head: PlanHead;
+  /** None if a fault, which is reported, hides them. */
+  readonly steps: readonly Json[] | undefined;
+  readonly pointer: string;
+  readonly flaws: readonly Flaw[];
+  readonly simple: boolean;
+}
+
+const MOST_WRAPPERS = 6;
+const FIELD_NAMES = new NearNames(['steps', 'userMessage', 'costCeilingCents']);
+const SHAPE = 'Write it as {"steps": [...]}.';
+
+/** Goes through wrappers such as `{"plan": …}`, and JSON given as text, down to the list of steps. */
+export function readEnvelope(json: PlainJson, faults: Faults): Envelope {
+  const fields: Fields = { known: new Map(), unknown: [], clashes: [] };
+  const flaws = [...json.flaws];
+  let { simple } = json;
+  let at: Field | undefined = { key: 'plan', value: json.value, pointer: '' };
+  let reported = false;
+
+  for (let depth = 0; at !== undefined && depth < MOST_WRAPPERS; depth += 1) {
+    const { value, pointer }: Field = at;
+    if (isJsonObject(value)) {
+      at = gatherFields(value, pointer, PLAN_FIELDS, fields).known.get('steps');
+      fields.known.delete('steps');
+    } else if (typeof value === 'string' && /[[{]/.test(value)) {
+      const inner = readText(value);
+      if (inner instanceof Unreadable) {
+        faults.report.error(inner.code, { stepId: '', path: pointer }, inner.message);
+        reported = true;
+        break;
+      }
+      for (const flaw of inner.json.flaws) flaws.push({ ...flaw, pointer: pointer + flaw.pointer });
+      simple &&= inner.json.simple;
+      at = { key: at.key, value: inner.json.value, pointer };
+    } else break;
+  }
+
+  faults.clashes(fields);
+  const head = readHead(fields, faults);
+  const pointer = at?.pointer ?? '';
+  const steps = isList(at?.value) && at.value.length > 0 ? at.value : undefined;
+  if (at === undefined) {
+    const near = fields.unknown.find(({ key }) => FIELD_NAMES.to(key).includes('steps'));
+    if (near) reportUnknown(near, faults);
+    else if (!flaws.some((flaw) => flaw.lost)) faults.invalid('', `The plan has no "steps". ${SHAPE}`);
+  } else {
+    for (const field of fields.unknown) reportUnknown(field, faults);
+    if (steps === undefined && !reported && !flaws.some((flaw) => flaw.pointer === pointer)) {
+      if (isList(at.value)) faults.invalid(pointer, 'The plan has no steps. Give it at least one, if only a "final".');
+      else if (pointer === '') faults.invalid('', `The plan is ${describe(at.value)}. ${SHAPE}`);
+      else faults.wrongShape(at, 'a list of steps');
+    }
+  }
+  return { head, steps, pointer, flaws, simple };
+}
+
+function readHead({ known }: Fields, faults: Faults): PlanHead {
+  const head: PlanHead = {};
+  const message = known.get('userMessage');
+  if (typeof message?.value === 'string') head.userMessage = message.value;
+  else if (message) faults.wrongShape(message, 'text');
+  const ceiling = known.get('costCeilingCents');
+  if (ceiling) {
+    const cents = asNumber(ceiling.value);
+    if (typeof cents === 'number' && cents >= 0) head.costCeilingCents = cents;
+    else faults.wrongShape(ceiling, 'a number of cents, 0 or more');
+  }
+  return head;
+}
+
+function reportUnknown(field: Field, faults: Faults): void {
+  if (field.value === null || COMMENTARY.has(fold(field.key))) faults.ignored(field);
+  else if (!faults.report.full) {
+    const near = FIELD_NAMES.to(field.key);
+    const message = `A plan has no field ${quote(field.key)}.${didYouMean(near)} It has: steps, userMessage, costCeilingCents.`;
+    faults.invalid(field.pointer, message, near);
+  }
+}

@@ -1,0 +1,115 @@
+import { LIMITS } from '../diagnostics/limits.ts';
+import { toPointer } from '../diagnostics/pointer.ts';
+import { quote } from '../diagnostics/wording.ts';
+import { isJsonObject, type Json } from '../expression/json.ts';
+import { asId, type Faults, type Field, gatherFields, isList, itemsOf } from './fields.ts';
+import type { InputRef } from './schema.ts';
+import { fold, REF_FIELDS } from './spellings.ts';
+
+/** What reading one step's fields needs. */
+export interface StepReading {
+  readonly faults: Faults;
+  readonly ids: ReadonlySet<string>;
+  /** The ids of inline steps, by pointer. */
+  readonly idAt: ReadonlyMap<string, string>;
+  /** Takes, for each pointer within the step in the schema's spelling, the pointer as written. */
+  readonly origins: Map<string, string>;
+}
+
+const REF_SHAPE = 'a reference such as {"stepId": "order", "path": "total"}';
+const NAME_KEYS = new Set(['name', 'arg', 'argname', 'argument', 'param', 'parameter', 'as']);
+
+/** Reads `{name: reference}`, or a list of references that each hold their `name`. */
+export function readInputRefs(field: Field, reading: StepReading): Record<string, InputRef> | undefined {
+  const { value, pointer } = field;
+  const { faults } = reading;
+  if (typeof value !== 'object' || value === null) return faults.wrongShape(field, 'an object of references');
+  const named = isList(value)
+    ? itemsOf(field).map((item) => takeName(item, faults))
+    : Object.keys(value)
+        .sort()
+        .map((key) => ({ key, value: value[key] ?? null, pointer: pointer + toPointer([key]) }));
+  const refs = new Map<string, InputRef>();
+  let sound = true;
+  for (const item of named) {
+    if (item?.value === null) continue;
+    const ref = item && readRef(item, toPointer(['inputRefs', item.key]), reading);
+    if (item === undefined || ref === undefined) sound = false;
+    else if (refs.has(item.key)) faults.invalid(item.pointer, `${quote(item.key)} is bound twice. Keep one.`);
+    else refs.set(item.key, ref);
+  }
+  return sound ? Object.fromEntries(refs) : undefined;
+}
+
+function takeName({ key, value, pointer }: Field, faults: Faults): Field | undefined {
+  const members = isJsonObject(value) ? Object.entries(value) : [];
+  const [name, ...others] = members.filter(([member]) => NAME_KEYS.has(fold(member)));
+  if (typeof name?.[1] === 'string' && others.length === 0) {
+    return { key: name[1], value: Object.fromEntries(members.filter((member) => member !== name)), pointer };
+  }
+  const example = '{"name": "cents", "stepId": "order", "path": "total"}';
+  return faults.invalid(pointer, `Each item of ${quote(key)} must name what it binds, as in ${example}.`);
+}
+
+/** Reads one reference, which the schema has at `at`. */
+export function readRef(field: Field, at: string, { faults, ids, origins }: StepReading): InputRef | undefined {
+  const { value, pointer } = field;
+  for (const part of ['', '/stepId', '/path']) origins.set(at + part, pointer);
+  if (!isJsonObject(value)) {
+    const text = asId(value);
+    return (text ? splitRef(text, ids) : undefined) ?? faults.wrongShape(field, REF_SHAPE);
+  }
+  const fields = gatherFields(value, pointer, REF_FIELDS);
+  faults.clashes(fields);
+  for (const [name, part] of fields.known) origins.set(`${at}/${name}`, part.pointer);
+  const step = fields.known.get('stepId');
+  if (step === undefined) return faults.invalid(pointer, `${quote(field.key)} names no step. Write ${REF_SHAPE}.`);
+  for (const other of fields.unknown) {
+    faults.invalid(other.pointer, `A reference has no field ${quote(other.key)}. It has: stepId, path.`);
+  }
+  const stepId = asId(step.value);
+  if (stepId === undefined) return faults.wrongShape(step, 'a step id');
+  const written = fields.known.get('path');
+  if (written === undefined) return step.key === 'stepId' ? { stepId } : (splitRef(stepId, ids) ?? { stepId });
+  const path = pathText(written.value);
+  return path === undefined ? faults.wrongShape(written, 'a path such as "items[0].id"') : { stepId, path };
+}
+
+// Ids may hold dots, so the longest real id that the text starts with wins.
+function splitRef(written: string, ids: ReadonlySet<string>): InputRef | undefined {
+  if (ids.has(written)) return { stepId: written };
+  const text = written
+    .trim()
+    .replace(/^\$?\{\{(.*)\}\}$|^\$?\{(.*)\}$|^\$(.*)\$$/s, '$1$2$3')
+    .trim();
+  if (/\{\{|\}\}|\?\?/.test(text) || text === '') return undefined;
+  const bare = text.replace(/^(?:\$\.?)?(?:steps\.)?/, '');
+  for (const candidate of [text, bare]) {
+    for (let end = Math.min(candidate.length, LIMITS.idLength); end > 0; end -= 1) {
+      const endsName = end === candidate.length || candidate[end] === '.' || candidate[end] === '[';
+      if (endsName && ids.has(candidate.slice(0, end))) return cutRef(candidate, end, text);
+    }
+  }
+  const end = bare.search(/[.[]|$/);
+  return end === 0 ? undefined : cutRef(bare, end, text);
+}
+
+function cutRef(ref: string, end: number, written: string): InputRef {
+  // In `steps.a.output.b`, as in a condition, `output` is part of the spelling and no field.
+  const isLongForm = written.slice(0, written.length - ref.length).endsWith('steps.');
+  const path = ref.slice(end).replace(isLongForm ? /^(?:\.output(?=$|[.[]))?\.?/ : /^\./, '');
+  return path === '' ? { stepId: ref.slice(0, end) } : { stepId: ref.slice(0, end), path };
+}
+
+function pathText(path: Json): string | undefined {
+  if (typeof path === 'string') return path;
+  let text = '';
+  for (const segment of isList(path) ? path : [path]) {
+    if (typeof segment === 'number' && Number.isInteger(segment) && segment >= 0) text += `[${segment}]`;
+    else if (typeof segment !== 'string') return undefined;
+    else if (segment === '*') text += '[*]';
+    else if (/^[\p{L}\p{N}_]+$/u.test(segment)) text += text === '' ? segment : `.${segment}`;
+    else text += `[${JSON.stringify(segment)}]`;
+  }
+  return text;
+}
