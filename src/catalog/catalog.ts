@@ -1,0 +1,23 @@
+import type { ToolSchema } from './tool-schema.ts';
+
+export const EFFECTS = ['read', 'write', 'destructive'] as const;
+
+export interface Catalog {
+  readonly tools: ReadonlyMap<string, CatalogTool>;
+  /** The tool ids nearest to one that names no tool. */
+  idsNear(id: string): string[];
+}
+
+export interface CatalogTool {
+  readonly id: string;
+  readonly description: string;
+  readonly effect: (typeof EFFECTS)[number];
+  readonly approval: boolean;
+  readonly costCents: number;
+  readonly idempotent: boolean;
+  /** 0 means none. */
+  readonly timeoutMs: number;
+  readonly retries: number;
+  readonly inputSchema: ToolSchema;
+  readonly outputSchema: ToolSchema | undefined;
+}
