@@ -1,0 +1,49 @@
+import type { Report } from '../../diagnostics/report.ts';
+import { StepNames } from '../../expression/step-names.ts';
+import type { ResolvedPlan } from '../../plan/resolved-plan.ts';
+import { bindArguments } from '../references/bind-arguments.ts';
+import { bindInputRefs } from '../references/bind-input-refs.ts';
+import { PlaceholderCheck } from '../references/placeholder-check.ts';
+import { resolveTest } from '../references/resolve-test.ts';
+import { resolveText } from '../references/resolve-text.ts';
+import { StepScope } from '../references/step-scope.ts';
+
+/** Parses every reference and condition, and says what each step reads. Edges are made from that afterwards. */
+export function resolveReferences(plan: ResolvedPlan, report: Report): void {
+  const names = new StepNames(plan.byId);
+  const hasMalformedStep = plan.steps.some((step) => step.source.kind === 'malformed');
+  const shared = { plan, report, names, hasMalformedStep, placeholders: new PlaceholderCheck(plan, names) };
+  for (const step of plan.steps) {
+    const scope = new StepScope(shared, step);
+    resolveStep(scope);
+    step.reads = scope.reads;
+  }
+}
+
+function resolveStep(scope: StepScope): void {
+  const { step } = scope;
+  const { source } = step;
+  switch (source.kind) {
+    case 'tool-call':
+      bindArguments(scope, source);
+      break;
+    case 'agent-call':
+      resolveText(scope, 'prompt', source.prompt);
+      step.bindings = bindInputRefs(scope, source.inputRefs);
+      break;
+    case 'branch':
+      resolveTest(scope, 'condition', source.condition);
+      break;
+    case 'loop':
+      resolveTest(scope, 'until', source.until);
+      resolveTest(scope, 'forEach', source.forEach);
+      break;
+    case 'approval':
+      resolveText(scope, 'message', source.message);
+      resolveTest(scope, 'when', source.when);
+      break;
+    case 'final':
+      resolveText(scope, 'prompt', source.prompt);
+      break;
+  }
+}

@@ -1,0 +1,116 @@
+import type { Path } from '../../diagnostics/pointer.ts';
+import { operandsOf, segment } from '../../expression/build.ts';
+import { isJsonArray, isJsonObject, type Json, type JsonObject, setMember } from '../../expression/json.ts';
+import { type Binding, type Expr, Op } from '../../gen/condor/v1/expression_pb.ts';
+import type { StepOf } from '../../plan/schema.ts';
+import { bindInputRef, binding } from './bind-input-refs.ts';
+import { withoutDoubledArguments } from './doubled-arguments.ts';
+import { isOrdinary } from './placeholder-check.ts';
+import { resolveString } from './resolve-text.ts';
+import type { StepScope } from './step-scope.ts';
+
+const LITERAL = '$literal';
+
+/** Splits a tool call's arguments into literal values and bindings. */
+export function bindArguments(scope: StepScope, source: StepOf<'tool-call'>): void {
+  const { step } = scope;
+  const { args = {}, inputRefs = {} } = source;
+  const bound = Object.keys(inputRefs).sort();
+  const walk = new ArgumentWalk(scope);
+  const single = bound.length === 0 ? args : withoutDoubledArguments(scope, args, inputRefs, bound);
+  const literals = walk.literalsOf(single);
+  if (walk.written !== args) step.source = { ...source, args: walk.written as JsonObject };
+  if (!isJsonObject(literals)) walk.refuse('"$literal" as the whole of args must hold an object.');
+
+  let literalArgs = isJsonObject(literals) ? literals : {};
+  if (bound.length > 0) literalArgs = { ...literalArgs };
+  for (const name of bound) {
+    const made = bindInputRef(scope, name, inputRefs[name]);
+    if (made) walk.bindings.push(made);
+    else walk.faulty.push([name]);
+    setMember(literalArgs, name, null);
+  }
+  step.literalArgs = literalArgs;
+  step.bindings = walk.bindings;
+  step.verbatim = walk.verbatim;
+  step.faulty = walk.faulty;
+}
+
+/** Visits a value in order of key, copying only what changes. The reader has bounded its depth. */
+class ArgumentWalk {
+  readonly bindings: Binding[] = [];
+  readonly verbatim: Path[] = [];
+  readonly faulty: Path[] = [];
+  /** The value that `literalsOf` last returned from, as the normalized plan has it. */
+  written: Json = null;
+  readonly #scope: StepScope;
+  readonly #path: (string | number)[] = [];
+
+  constructor(scope: StepScope) {
+    this.#scope = scope;
+  }
+
+  literalsOf(value: Json): Json {
+    this.written = value;
+    if (typeof value === 'string') return isOrdinary(value) ? value : this.#string(value);
+    if (typeof value !== 'object' || value === null) return value;
+    if (isJsonArray(value)) return this.#members(value, value.keys());
+    const keys = Object.keys(value);
+    if (!keys.includes(LITERAL)) return this.#members(value, keys.sort());
+    if (keys.length > 1) return this.refuse('"$literal" must be the only key of its object.');
+    this.verbatim.push([...this.#path]);
+    return value[LITERAL] ?? null;
+  }
+
+  refuse(message: string): null {
+    this.#scope.error('invalid-plan', ['args', ...this.#path], message);
+    this.faulty.push([...this.#path]);
+    return null;
+  }
+
+  #members(container: JsonObject | readonly Json[], keys: Iterable<string | number>): Json {
+    let literals = container;
+    let written = container;
+    for (const key of keys) {
+      const member = (container as JsonObject)[key] as Json;
+      this.#path.push(key);
+      const literal = this.literalsOf(member);
+      this.#path.pop();
+      if (literal !== member) literals = changed(container, literals, key, literal);
+      if (this.written !== member) written = changed(container, written, key, this.written);
+    }
+    this.written = written;
+    return literals;
+  }
+
+  #string(value: string): Json {
+    const path = this.#path;
+    const resolved = resolveString(this.#scope, value, ['args', ...path]);
+    if (resolved === undefined) {
+      this.faulty.push([...path]);
+      return null;
+    }
+    const { text, expr } = resolved;
+    this.written = text;
+    if (expr === undefined) return text;
+    if (expr.form.case === 'valueJson') return JSON.parse(expr.form.value);
+    this.bindings.push(binding(path.map(segment), expr, typeof path.at(-1) === 'string' && endsInNull(expr)));
+    return null;
+  }
+}
+
+/** Sets a member of `copy`, first making it if it is still the original. */
+function changed<Container extends JsonObject | readonly Json[]>(
+  original: Container,
+  copy: Container,
+  key: string | number,
+  value: Json,
+): Container {
+  const target = copy !== original ? copy : ((isJsonArray(original) ? [...original] : { ...original }) as Container);
+  setMember(target, key, value);
+  return target;
+}
+
+function endsInNull(expr: Expr): boolean {
+  return operandsOf(expr, Op.COALESCE)?.at(-1)?.form.value === 'null';
+}

@@ -1,0 +1,41 @@
+const set = (words: string): ReadonlySet<string> => new Set(words.split(/\s+/));
+
+/** What a step is called. */
+export const STEP_WORDS = set('step steps node nodes task tasks');
+/** The whole of what a step gives. */
+export const OUTPUT_WORDS = set('output outputs result results response');
+export const EARLIER_WORDS = set('previous prev prior preceding earlier above last first second third upstream');
+/** Kinds of value. A stand-in names the kind where the value should be. */
+const VALUE_WORDS = set(`address amount answer arg argument audio body caption code content data date description detail
+  document email field file filename id image info information input item key keyword label link list location message
+  name number object parameter password path phone photo prompt query question script sentence string subject summary
+  text time title token topic transcript transcription translation uri url user username value variable video`);
+/** Words of a sentence or a question, which a description of a value has no use for. */
+const SENTENCE_WORDS = set(`i we you he she they it me us my our is are was were be been has have had do does did will
+  would can could should must not no please how why what when where who which if`);
+const COMMANDS =
+  set(`add check compare continue copy delete explain fix improve log move print read remove repeat restart
+  resume retry review save see send show skip start update verify`);
+
+const WORDS = /\p{Lu}+(?!\p{Ll})|\p{Lu}?[\p{Ll}\p{Lo}\p{M}]+|\p{N}+/gu;
+
+/** `TaskNodes[2].output_text` gives task, nodes, 2, output, text. */
+export function wordsOf(text: string): string[] {
+  return (text.match(WORDS) ?? []).map((word) => word.toLowerCase());
+}
+
+export function namesValue(word: string): boolean {
+  return VALUE_WORDS.has(word) || VALUE_WORDS.has(word.replace(/s$/, '')) || OUTPUT_WORDS.has(word);
+}
+
+export function isSentence(words: readonly string[]): boolean {
+  return COMMANDS.has(words[0] ?? '') || words.some((word) => SENTENCE_WORDS.has(word));
+}
+
+export function isNumber(word: string | undefined): boolean {
+  return word !== undefined && /^\d+$/.test(word);
+}
+
+export function isParticiple(word: string | undefined): boolean {
+  return word !== undefined && /^(?:.{3,}ed|found|made|given|chosen|written)$/.test(word);
+}

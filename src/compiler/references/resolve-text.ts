@@ -1,0 +1,73 @@
+import type { Path } from '../../diagnostics/pointer.ts';
+import { quote } from '../../diagnostics/wording.ts';
+import { literal } from '../../expression/build.ts';
+import { parseTemplate } from '../../expression/parse.ts';
+import type { Expr } from '../../gen/condor/v1/expression_pb.ts';
+import { howToKeepAsText } from './braces-as-text.ts';
+import { type Finding, isOrdinary } from './placeholder-check.ts';
+import type { StepScope } from './step-scope.ts';
+
+export interface ResolvedString {
+  /** As the normalized plan has it. */
+  readonly text: string;
+  /** Undefined if it holds no braces. */
+  readonly expr: Expr | undefined;
+}
+
+/** Fills `text` from a prompt or a message. */
+export function resolveText(scope: StepScope, field: 'prompt' | 'message', written: string | undefined): void {
+  if (written === undefined) return;
+  const { step } = scope;
+  const resolved = isOrdinary(written) ? { text: written, expr: undefined } : resolveString(scope, written, [field]);
+  if (resolved === undefined) return;
+  step.text = resolved.expr ?? literal(resolved.text);
+  if (resolved.text !== written) step.source = { ...step.source, [field]: resolved.text };
+}
+
+/** Repairs the stand-ins in a string that have one reading, and resolves its references. Undefined if it is faulty. */
+export function resolveString(scope: StepScope, written: string, at: Path): ResolvedString | undefined {
+  const { names, placeholders } = scope.shared;
+  const parse = (text: string) => scope.parse(at, text, () => parseTemplate(text, names));
+  const hasBraces = written.includes('{{');
+  const template = hasBraces ? parse(written) : undefined;
+  if (hasBraces && template === undefined) return undefined;
+
+  const prose = template?.prose ?? [[0, written.length] as const];
+  const found = placeholders.find(written, prose, scope.step);
+  // A model reads a prompt, and can make sense of what a tool could not.
+  const findings = at[0] === 'args' ? found : found.filter((finding) => finding.isCertain);
+  const isRefused = findings.some((finding) => !finding.isCertain);
+  for (const finding of findings) if (finding.isCertain !== isRefused) reportFinding(scope, written, finding, at);
+
+  const text = isRefused ? written : withReferences(written, findings);
+  const expr = (text === written ? template : parse(text))?.expr;
+  const isSound = expr === undefined ? text === written : scope.resolve(expr, at);
+  return isSound && !isRefused ? { text, expr } : undefined;
+}
+
+function reportFinding(scope: StepScope, text: string, finding: Finding, at: Path): void {
+  const { start, end, references, isCertain } = finding;
+  const standIn = quote(text.slice(start, end));
+  if (isCertain) {
+    scope.repair('placeholder-arg', at, `${standIn} was read as the reference ${references[0]}.`);
+    return;
+  }
+  const example = references.length > 0 ? references.join(' or ') : '{{stepId.field}}';
+  const advice = `Write the value itself, or a reference such as ${example}.${howToKeepAsText(at)}`;
+  scope.error(
+    'placeholder-arg',
+    at,
+    `${standIn} is a stand-in for a value, and nothing fills it in. ${advice}`,
+    references,
+  );
+}
+
+function withReferences(text: string, findings: readonly Finding[]): string {
+  let repaired = '';
+  let done = 0;
+  for (const { start, end, references } of findings) {
+    repaired += `${text.slice(done, start)}${references[0]}`;
+    done = end;
+  }
+  return repaired + text.slice(done);
+}

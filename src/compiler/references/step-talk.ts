@@ -1,0 +1,115 @@
+import type { ResolvedStep } from '../../plan/resolved-plan.ts';
+import {
+  EARLIER_WORDS,
+  isNumber,
+  isParticiple,
+  isSentence,
+  namesValue,
+  OUTPUT_WORDS,
+  STEP_WORDS,
+  wordsOf,
+} from './placeholder-words.ts';
+import type { StepMentions } from './step-mentions.ts';
+
+/** A phrase that says where a value comes from, in place of the value. */
+export interface Talk {
+  /** The steps that it names; none for "the previous step". */
+  readonly steps: readonly ResolvedStep[];
+  /** What it asks of them, as in `patient_id`; empty if their whole output, and it says nothing else. */
+  readonly part: readonly string[];
+}
+
+/** How a phrase is set apart from prose: by a wrapper, by being written as one name, or not at all. */
+export type Marking = 'wrapped' | 'joined' | 'prose';
+
+const MOST_WORDS = 14;
+const LINKS = new Set(['from', 'of', 'by', 'in']);
+
+interface Source {
+  readonly steps: readonly ResolvedStep[];
+  /** `step 2`, `s1` and `Text Summarizer` can hardly mean anything else; `order` can. */
+  readonly isDistinct: boolean;
+  /** The words after the name. */
+  readonly rest: readonly string[];
+}
+
+export function readTalk(phrase: string, marking: Marking, mentions: StepMentions): Talk | undefined {
+  const words = wordsOf(phrase).filter((word) => word !== 'the');
+  if (words.length > MOST_WORDS || (marking === 'prose' && isSentence(words))) return undefined;
+  for (const [index, word] of words.entries()) {
+    const talk = LINKS.has(word) && readOrigin(words.slice(0, index), word, words.slice(index + 1), marking, mentions);
+    if (talk) return talk;
+  }
+  return readPossessive(words, marking, mentions);
+}
+
+/** `<what> from <source>`. */
+function readOrigin(
+  what: readonly string[],
+  link: string,
+  after: readonly string[],
+  marking: Marking,
+  mentions: StepMentions,
+): Talk | undefined {
+  const isOutput = what.some((word) => OUTPUT_WORDS.has(word));
+  const isProduced = isParticiple(what.at(-1)) || isParticiple(what[0]);
+  if ((link === 'in' || link === 'by') && !isProduced) return undefined;
+  const source = readSource(after, mentions);
+  const part = what.filter((word) => !OUTPUT_WORDS.has(word));
+  if (source === undefined || (marking === 'prose' && !isAboutSteps(source.rest, mentions))) {
+    const isOutputFirst = what[0] === 'output' && after.length > 0;
+    const isToolLike = after.length <= 4 && mentions.resemblesTool(after);
+    const isTalk = marking === 'prose' ? isOutputFirst && isToolLike : isOutputFirst || (isOutput && isToolLike);
+    return isTalk ? { steps: [], part } : undefined;
+  }
+  const isValue = isOutput || isProduced || what.some(namesValue);
+  const fits = {
+    wrapped: source.isDistinct || isValue,
+    joined: link === 'from' ? source.isDistinct || isValue : isOutput || (source.isDistinct && isValue),
+    prose: source.isDistinct ? isValue && (link !== 'of' || isOutput) : what.includes('output'),
+  };
+  if (!fits[marking]) return undefined;
+  const rest = source.rest.filter((word) => !OUTPUT_WORDS.has(word));
+  return { steps: source.steps, part: [...part, ...rest] };
+}
+
+/** `<source> output`, `step_2_result`, `Summarizer.output.text`. */
+function readPossessive(words: readonly string[], marking: Marking, mentions: StepMentions): Talk | undefined {
+  const source = readSource(words, mentions);
+  if (source === undefined) return undefined;
+  const [noun, ...part] = source.rest[0] === 's' ? source.rest.slice(1) : source.rest;
+  const isNumbered = words.some(isNumber) || EARLIER_WORDS.has(words[0] ?? '');
+  if (noun === undefined || !OUTPUT_WORDS.has(noun)) return undefined;
+  if (marking === 'prose' && part.length > 0) return undefined;
+  // "Web search results" is a title, and `build_output` a folder.
+  const fits =
+    marking === 'wrapped' || (source.isDistinct && (noun === 'output' || (isNumbered && marking === 'joined')));
+  return fits ? { steps: source.steps, part } : undefined;
+}
+
+/** The step that the first words name. */
+function readSource(words: readonly string[], mentions: StepMentions): Source | undefined {
+  let lead = 0;
+  while (STEP_WORDS.has(words[lead] ?? '')) lead += 1;
+  for (const start of lead > 0 ? [0, lead] : [0]) {
+    for (let end = words.length; end > start; end -= 1) {
+      const steps = mentions.named(words.slice(start, end));
+      // A bare number is not an id: "pages from 2".
+      if (steps.length === 0 || (end === 1 && isNumber(words[0]))) continue;
+      const next = STEP_WORDS.has(words[end] ?? '') || words[end] === 'tool' ? end + 1 : end;
+      return { steps, isDistinct: next > 1, rest: words.slice(next) };
+    }
+  }
+  if (lead > 0 && isNumber(words[lead])) return { steps: [], isDistinct: true, rest: words.slice(lead + 1) };
+  const [which = '', noun = ''] = words;
+  const isEarlier = EARLIER_WORDS.has(which) && (STEP_WORDS.has(noun) || noun === 'tool');
+  return isEarlier ? { steps: [], isDistinct: true, rest: words.slice(2) } : undefined;
+}
+
+// "Output of the factory rose" goes on as a sentence; "output of step 2 (task: Resize)" only says more of the step.
+function isAboutSteps(rest: readonly string[], mentions: StepMentions): boolean {
+  const [first = ''] = rest;
+  if (rest.length === 0 || (rest.length === 1 && namesValue(first))) return true;
+  const named = readSource(rest, mentions) ?? readSource(rest.slice(1), mentions);
+  return named !== undefined;
+}

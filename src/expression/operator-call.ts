@@ -1,0 +1,37 @@
+import { NearNames } from '../diagnostics/near-names.ts';
+import { didYouMean, quote } from '../diagnostics/wording.ts';
+import { type Expr, Op, RefRoot } from '../gen/condor/v1/expression_pb.ts';
+import { call, operandsOf, reference } from './build.ts';
+import { EXPR_OPS, OP_NAMES, type Operator } from './ops.ts';
+import { ParseError } from './scanner.ts';
+import { opNamed } from './spellings.ts';
+
+const NEAR_OPS = new NearNames(OP_NAMES);
+
+/** A call of the operator with this spelling, held to its arity. The string and tree forms both end here. */
+export function operatorCall(spelling: string, args: Expr[]): Expr {
+  const name = opNamed(spelling);
+  if (name === undefined) {
+    const hint = didYouMean(NEAR_OPS.to(spelling)) || ` There are: ${OP_NAMES.join(', ')}.`;
+    throw new ParseError(`There is no operator ${quote(spelling)}.${hint}`);
+  }
+  const { op, arity, kind }: Operator = EXPR_OPS[name];
+  const [first] = args;
+  if (first === undefined || (arity !== 'many' && arity !== args.length)) {
+    const wanted = { 1: 'one operand', 2: 'two operands', many: 'one operand or more' }[arity];
+    throw new ParseError(`"${name}" takes ${wanted}, not ${args.length}.`);
+  }
+  if (kind === 'status') return call(op, [asStep(first)]);
+  if (kind === 'presence' && first.form.case !== 'ref' && !operandsOf(first, Op.COALESCE)) {
+    throw new ParseError(`"${name}" takes a reference without quotes, as in ${name}(order.id).`);
+  }
+  return call(op, args);
+}
+
+function asStep(operand: Expr): Expr {
+  const { form } = operand;
+  const id: unknown = form.case === 'valueJson' && JSON.parse(form.value);
+  if (typeof id === 'string' || typeof id === 'number') return asStep(reference(String(id), []));
+  if (form.case === 'ref' && form.value.root === RefRoot.STEP && form.value.path.length === 0) return operand;
+  throw new ParseError('"succeeded" takes the id of a step, with no path.');
+}
