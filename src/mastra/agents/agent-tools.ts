@@ -1,0 +1,53 @@
+import { isJsonObject, type Json, type JsonObject } from '../../expression/json.ts';
+import { type CallResult, failure } from '../tools/call-result.ts';
+import type { AgentCallOptions } from './agent-call.ts';
+import { schemaFaults } from './reply-schema.ts';
+import type { OfferedTool } from './select-budgeted-tools.ts';
+
+/** Providers take at most 64 of these characters in a name, and some want a letter or `_` first. */
+function wireName(id: string): string {
+  return id
+    .replace(/[^\w-]/g, '_')
+    .replace(/^(?=[\d-])/, '_')
+    .slice(0, 58);
+}
+
+/** The tools of one agent call, under names that providers accept and Mastra leaves alone. */
+export class AgentTools {
+  private readonly byName = new Map<string, OfferedTool>();
+  private readonly callTool: AgentCallOptions['callTool'];
+  private calls = 0;
+
+  constructor({ tools = [], callTool }: AgentCallOptions) {
+    this.callTool = callTool;
+    // A tool whose id is a fit name keeps it, so that the name never means another tool.
+    const renamed = (tool: OfferedTool) => Number(wireName(tool.id) !== tool.id || tool.id === '__proto__');
+    for (const tool of tools.toSorted((a, b) => renamed(a) - renamed(b))) {
+      let name = wireName(tool.id);
+      for (let count = 2; this.byName.has(name) || name === '__proto__'; count++)
+        name = `${wireName(tool.id)}_${count}`;
+      this.byName.set(name, tool);
+    }
+  }
+
+  /** They have no `execute`, so Mastra hands each call back. */
+  declarations() {
+    return Object.fromEntries(
+      [...this.byName].map(([name, { id, description, inputSchemaJson }]) => {
+        const inputSchema = { type: 'object', ...JSON.parse(inputSchemaJson || '{}') };
+        return [name, { id: name, description: name === id ? description : `${id}: ${description}`, inputSchema }];
+      }),
+    );
+  }
+
+  async call(name: string, args: Json | undefined): Promise<CallResult> {
+    // The prompt speaks of tools by id, and a model may follow it.
+    const tool = this.byName.get(name) ?? [...this.byName.values()].find(({ id }) => id === name);
+    if (!tool || !this.callTool) {
+      return failure('unknown-tool', `There is no tool "${name}". There are: ${[...this.byName.keys()].join(', ')}.`);
+    }
+    if (!isJsonObject(args)) return failure('invalid-arg', 'The arguments must be a JSON object.');
+    const faults = schemaFaults(tool.inputSchemaJson, args);
+    return faults ? failure('invalid-arg', faults) : this.callTool(tool.id, args as JsonObject, this.calls++);
+  }
+}

@@ -1,0 +1,111 @@
+import type { Agent } from '@mastra/core/agent';
+import type { Json } from '../../expression/json.ts';
+import { screenText } from '../../runtime/firewall/index.ts';
+import { type CallResult, failure, messageOf } from '../tools/call-result.ts';
+import type { AgentCallOptions, TokenUsage } from './agent-call.ts';
+import { AgentTools } from './agent-tools.ts';
+import { type ChosenModel, chooseModel } from './choose-model.ts';
+import { runModelOutputFirewall } from './output-firewall.ts';
+import { schemaFaults } from './reply-schema.ts';
+import { sizeOfTool } from './select-budgeted-tools.ts';
+import { cancelled, type Messages, providerFailure, streamTurn } from './stream-turn.ts';
+
+/**
+ * One agent step: requests to the model, with its tool calls between them, until it answers. The output has been
+ * through `runModelOutputFirewall`. Nothing is retried. For a `plainFormatter` (see `isPlainFormatter`), call its
+ * `format` instead.
+ *
+ * | code                     | when                                                           |
+ * |--------------------------|----------------------------------------------------------------|
+ * | `agent-execution-failed` | a provider error, no such model, or `RoleNotImplementedError`  |
+ * | `reply-cut-off`          | the token limit, or a stream that ended early                  |
+ * | `invalid-reply`          | empty, against its schema, or still calling tools at the limit |
+ * | `output-blocked`         | a processor or the provider's filter refused it                |
+ * | `cancelled`              | the signal fired                                               |
+ */
+export async function callAgent(agent: Agent, options: AgentCallOptions): Promise<CallResult> {
+  const { modelId, lightModelId, maxTurns = 1, outputSchemaJson = '', abortSignal } = options;
+  let chosen: ChosenModel;
+  try {
+    chosen = await chooseModel(agent, [lightModelId || [], modelId || []].flat(), options.requestContext);
+  } catch (error) {
+    return providerFailure(error);
+  }
+
+  // A processor may refuse text that it has only seen the start of, so with processors nothing leaves early.
+  const live = !outputSchemaJson && !options.processors?.length;
+  const turnOptions = live ? options : { ...options, onText: undefined };
+  const tools = new AgentTools(options);
+  const messages: Messages = [{ role: 'user', content: options.user }];
+  let promptChars = options.system.length + options.user.length + outputSchemaJson.length;
+  for (const tool of options.tools ?? []) promptChars += sizeOfTool(tool);
+
+  for (let index = 0; ; index++) {
+    if (abortSignal?.aborted) return cancelled();
+    const turn = { index, modelId: chosen.id, promptChars };
+    const refusal = await options.beforeTurn?.(turn);
+    if (refusal) return { ok: false, error: refusal };
+
+    const mayCallTools = index + 1 < maxTurns;
+    let usage: TokenUsage | undefined;
+    let result: Awaited<ReturnType<typeof streamTurn>>['result'];
+    try {
+      ({ result, usage } = await streamTurn({ agent, chosen, messages, tools, mayCallTools }, turnOptions));
+    } finally {
+      await options.afterTurn?.(turn, usage);
+    }
+    if (!result.ok) return result;
+
+    const reply = result.output;
+    if (reply.toolCalls.length === 0) {
+      const answer = await readAnswer(reply.text, options);
+      if (answer.ok && !live && !outputSchemaJson) await options.onText?.(String(answer.output));
+      return answer;
+    }
+    if (!mayCallTools)
+      return failure('invalid-reply', `The model was still calling tools in turn ${index + 1}, its last.`);
+
+    const added = [...reply.messages];
+    for (const { toolCallId, toolName, args } of reply.toolCalls) {
+      if (abortSignal?.aborted) return cancelled();
+      const made = await tools.call(toolName, args);
+      const output = made.ok ? { type: 'json', value: made.output } : { type: 'error-text', value: made.error.message };
+      added.push({
+        role: 'tool',
+        content: [{ type: 'tool-result', toolCallId, toolName, output }],
+      } as Messages[number]);
+    }
+    messages.push(...added);
+    promptChars += JSON.stringify(added).length;
+  }
+}
+
+async function readAnswer(text: string, options: AgentCallOptions): Promise<CallResult> {
+  const { outputSchemaJson } = options;
+  const parsed = outputSchemaJson ? parseReply(text) : text;
+  if (parsed === undefined) return failure('invalid-reply', 'The reply is not the JSON that was asked for.', true);
+  let output: Json;
+  try {
+    output = await runModelOutputFirewall(parsed, options);
+  } catch (error) {
+    return failure('output-blocked', messageOf(error));
+  }
+  if (!outputSchemaJson) {
+    return String(output).trim()
+      ? { ok: true, output }
+      : failure('invalid-reply', 'The reply has no answer in it.', true);
+  }
+  const faults = schemaFaults(outputSchemaJson, output);
+  return faults ? failure('invalid-reply', `The reply does not fit its schema: ${faults}`, true) : { ok: true, output };
+}
+
+/** JSON as it stands, or after reasoning, or in one Markdown fence. */
+function parseReply(text: string): Json | undefined {
+  const fenced = screenText(text).split(/^[ \t]*```\w*[ \t]*$/m);
+  for (const candidate of [text, fenced.length === 3 ? fenced[1] : fenced.join('```')]) {
+    try {
+      return JSON.parse(candidate ?? '');
+    } catch {}
+  }
+  return undefined;
+}

@@ -1,0 +1,68 @@
+import { isJsonObject, type Json } from '../../expression/json.ts';
+
+/** What became of one step of the plan. */
+export interface StepReport {
+  readonly id: string;
+  readonly description?: string;
+  /** `succeeded`, `failed`, `denied`, `blocked` or `skipped`. */
+  readonly status: string;
+  readonly output?: Json;
+  readonly error?: { readonly message: string };
+}
+
+export interface PlainFormatter {
+  /** The answer, from the steps in reading order. Leave out those with nothing to tell, such as branches taken. */
+  format(steps: readonly StepReport[]): string;
+}
+
+const REASONS = new Map([
+  ['denied', 'was denied'],
+  ['blocked', 'did not run, because a step before it failed or was denied'],
+  ['skipped', 'was skipped'],
+]);
+const DEEPEST_OUTLINE = 6;
+
+/** A formatter that needs no model and costs nothing: each step's result, then what did not happen. */
+export const plainFormatter: PlainFormatter = {
+  format(steps) {
+    const sections = steps.filter(({ status }) => status === 'succeeded').map(describeResult);
+    const missed = steps.filter(({ status }) => status !== 'succeeded').map(describeMiss);
+    if (missed.length > 0) sections.push(['Not done:', ...missed].join('\n'));
+    return sections.join('\n\n') || 'There was nothing to do.';
+  },
+};
+
+export function isPlainFormatter(agent: object): agent is PlainFormatter {
+  return 'format' in agent;
+}
+
+function titleOf({ id, description }: StepReport): string {
+  return description ? `${description} (${id})` : id;
+}
+
+function describeResult(step: StepReport): string {
+  return entry(`${titleOf(step)}:`, step.output ?? 'done', 0).join('\n');
+}
+
+function describeMiss(step: StepReport): string {
+  const detail = step.error ? `: ${step.error.message.replaceAll('\n', '\n  ')}` : '.';
+  return `- ${titleOf(step)} ${REASONS.get(step.status) ?? step.status}${detail}`;
+}
+
+/** A value after its label: on the same line if it is one short thing, else indented below. */
+function entry(label: string, value: Json, depth: number): string[] {
+  const lines = outline(value, depth + 1);
+  const nested = typeof value === 'object' && Object.keys(value ?? {}).length > 0;
+  const inline = label === '-' || (lines.length === 1 && !nested);
+  const indented = lines.map((line) => line && `  ${line}`);
+  return inline ? [`${label} ${lines[0]}`, ...indented.slice(1)] : [label, ...indented];
+}
+
+function outline(value: Json, depth: number): string[] {
+  if (typeof value === 'string') return value.trimEnd().split('\n');
+  if (typeof value !== 'object' || value === null || depth > DEEPEST_OUTLINE) return [JSON.stringify(value)];
+  const lines = isJsonObject(value)
+    ? Object.entries(value).flatMap(([key, member]) => entry(`${key}:`, member, depth))
+    : value.flatMap((item) => entry('-', item, depth));
+  return lines.length > 0 ? lines : ['none'];
+}

@@ -1,0 +1,123 @@
+import type { Agent } from '@mastra/core/agent';
+import type { Json } from '../../expression/json.ts';
+import { OutputScreen, screenText } from '../../runtime/firewall/index.ts';
+import { type CallResult, failure, messageOf } from '../tools/call-result.ts';
+import type { AgentCallOptions, TokenUsage } from './agent-call.ts';
+import type { AgentTools } from './agent-tools.ts';
+import { CatalogAgent } from './bind-role-agents.ts';
+import type { ChosenModel } from './choose-model.ts';
+
+export type Messages = Extract<Parameters<Agent['generateLegacy']>[0], unknown[]>[number][];
+
+export interface Reply {
+  /** Not yet screened. */
+  readonly text: string;
+  readonly toolCalls: readonly { toolCallId: string; toolName: string; args?: Json }[];
+  /** The reply as the next request must repeat it. */
+  readonly messages: Messages;
+}
+
+export interface TurnRequest {
+  readonly agent: Agent;
+  readonly chosen: ChosenModel;
+  readonly messages: Messages;
+  readonly tools: AgentTools;
+  readonly mayCallTools: boolean;
+}
+
+const NO_USAGE = { inputTokens: 0, outputTokens: 0 };
+
+/** One request to the model. Mastra's stream reports failures instead of throwing, so each way to end is read. */
+export async function streamTurn(
+  request: TurnRequest,
+  options: AgentCallOptions,
+): Promise<{ result: CallResult<Reply>; usage?: TokenUsage }> {
+  let stream: Awaited<ReturnType<typeof openStream>>;
+  try {
+    stream = await openStream(request, options);
+  } catch (error) {
+    return { result: providerFailure(error), usage: NO_USAGE };
+  }
+
+  const screen = new OutputScreen();
+  const forward = (text: string) => text && options.onText?.(text);
+  let error: unknown;
+  let answered = false;
+  for await (const chunk of stream.fullStream) {
+    answered ||= chunk.type.endsWith('-delta');
+    if (chunk.type === 'text-delta') await forward(screen.push(chunk.payload.text));
+    if (chunk.type === 'error') error ??= chunk.payload.error;
+  }
+  if (options.abortSignal?.aborted) return { result: cancelled() };
+  if (error) return { result: providerFailure(error), usage: !answered && wasRefused(error) ? NO_USAGE : undefined };
+
+  const { text, toolCalls, response, finishReason, tripwire, totalUsage } = await stream.getFullOutput();
+  const { inputTokens, outputTokens } = totalUsage;
+  const usage = inputTokens && outputTokens !== undefined ? { inputTokens, outputTokens } : undefined;
+  if (tripwire) return { result: failure('output-blocked', `A processor stopped the call: ${tripwire.reason}`), usage };
+  if (finishReason !== 'stop' && finishReason !== 'tool-calls') return { result: unfinished(finishReason), usage };
+
+  await forward(screen.end());
+  const messages = (response.messages ?? []).filter(({ role }) => role === 'assistant');
+  const reply = { text, toolCalls: toolCalls.map(({ payload }) => payload), messages } as Reply;
+  return { result: { ok: true, output: reply }, usage };
+}
+
+function openStream({ agent, chosen, messages, tools, mayCallTools }: TurnRequest, options: AgentCallOptions) {
+  const { system, maxOutputTokens, outputSchemaJson, abortSignal, requestContext } = options;
+  const clientTools = tools.declarations();
+  const names = Object.keys(clientTools);
+  const settings = {
+    ...(system && { [agent instanceof CatalogAgent ? 'instructions' : 'system']: system }),
+    model: chosen.model,
+    abortSignal,
+    requestContext,
+    maxSteps: 1,
+    // Mastra's own retries would be requests that nobody reserved.
+    maxProcessorRetries: 0,
+    modelSettings: { maxRetries: 0, ...(maxOutputTokens && { maxOutputTokens }) },
+    clientTools,
+    // An agent's own tools would run past the graph's gates and ceiling.
+    prepareStep: ({ tools: all = {} }) => ({
+      tools: Object.fromEntries(Object.entries(all).filter(([name]) => names.includes(name))),
+      ...(names.length > 0 && { toolChoice: mayCallTools ? ('auto' as const) : ('none' as const) }),
+    }),
+  };
+  if (!outputSchemaJson) return agent.stream(messages, settings);
+  // Many servers take tools or a response format, but not both.
+  const jsonPromptInjection = names.length > 0 || chosen.supportsStructuredOutput === false;
+  const schema = JSON.parse(outputSchemaJson);
+  return agent.stream(messages, {
+    ...settings,
+    structuredOutput: { schema, jsonPromptInjection, errorStrategy: 'warn' },
+  });
+}
+
+export function cancelled(): CallResult<never> {
+  return failure('cancelled', 'The call to the model was cancelled.');
+}
+
+export function providerFailure(error: unknown): CallResult<never> {
+  const { statusCode, isRetryable, cause } = Object(error);
+  const status = statusCode >= 400 ? `HTTP ${statusCode}: ` : '';
+  const retryable = isRetryable === true || (statusCode < 400 && cause !== undefined) || error instanceof TypeError;
+  return failure('agent-execution-failed', status + screenText(messageOf(error)), retryable);
+}
+
+/** An error status, or no connection at all. */
+function wasRefused(error: unknown): boolean {
+  const { statusCode, cause } = Object(error);
+  return statusCode >= 400 || cause?.code === 'ECONNREFUSED';
+}
+
+function unfinished(finishReason: string | undefined): CallResult<never> {
+  if (finishReason === 'length') {
+    return failure(
+      'reply-cut-off',
+      "The reply was cut off at the limit on output tokens. Raise the model's maxOutputTokens.",
+    );
+  }
+  if (finishReason === 'content-filter')
+    return failure('output-blocked', "The provider's content filter stopped the reply.");
+  return failure('reply-cut-off', 'The reply ended before the model had finished.', true);
+}

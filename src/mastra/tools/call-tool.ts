@@ -1,0 +1,52 @@
+import { addAbortListener } from 'node:events';
+import { isValidationError } from '@mastra/core/tools';
+import type { JsonObject } from '../../expression/json.ts';
+import type { BoundTool, ToolCallContext } from './bind-tools.ts';
+import { type CallResult, failure, messageOf } from './call-result.ts';
+import { readToolResult } from './tool-result.ts';
+
+/**
+ * Makes one call and never throws. Approval, timeouts, retries and the check against the graph's schema are the
+ * caller's. It returns as soon as `abortSignal` fires, whether or not the tool heeds it.
+ *
+ * | code                    | when                                                             |
+ * |-------------------------|------------------------------------------------------------------|
+ * | `tool-execution-failed` | it threw (retryable unless `retryable: false`), or set `isError` |
+ * | `tool-validation-failed`| Mastra refused its arguments, request context or result          |
+ * | `tool-outcome-unknown`  | the MCP connection failed or timed out: it may have run          |
+ * | `cancelled`             | the signal fired: it may have run                                |
+ */
+export async function callTool(tool: BoundTool, args: JsonObject, context: ToolCallContext): Promise<CallResult> {
+  const { abortSignal, idempotencyKey } = context;
+  const cancelled = () => failure('cancelled', `The call to "${tool.id}" was cancelled.`);
+  if (abortSignal?.aborted) return cancelled();
+
+  const aborted = Promise.withResolvers<never>();
+  const listener = abortSignal && addAbortListener(abortSignal, aborted.reject);
+  const withMeta = { ...context, _meta: { 'condor/idempotencyKey': idempotencyKey } };
+  let returned: unknown;
+  try {
+    // A copy, because the arguments may be parts of other steps' outputs.
+    returned = await Promise.race([aborted.promise, tool.execute(structuredClone(args), withMeta)]);
+  } catch (error) {
+    return abortSignal?.aborted ? cancelled() : failureOf(error, tool);
+  } finally {
+    listener?.[Symbol.dispose]();
+  }
+
+  if (isValidationError(returned)) return failure('tool-validation-failed', returned.message);
+  try {
+    return readToolResult(returned, tool.definition);
+  } catch (error) {
+    return failure('tool-execution-failed', `The result of "${tool.id}" is not JSON: ${messageOf(error)}`);
+  }
+}
+
+function failureOf(error: unknown, { definition }: BoundTool): CallResult {
+  const { id, code, retryable } = Object(error);
+  const lost =
+    id === 'MCP_CLIENT_TOOL_CALL_OUTCOME_UNKNOWN' || code === 'REQUEST_TIMEOUT' || code === 'CONNECTION_CLOSED';
+  if (lost && definition.mcpMetadata) return failure('tool-outcome-unknown', messageOf(error), true);
+  const answered = id === 'MCP_CLIENT_TOOL_EXECUTION_FAILED';
+  return failure('tool-execution-failed', messageOf(error), !answered && retryable !== false);
+}

@@ -1,0 +1,40 @@
+import { standardSchemaToJSONSchema, toStandardSchema } from '@mastra/core/schema';
+import type { JsonObject } from '../../expression/json.ts';
+import { type BoundTool, bindTools, type Tools } from './bind-tools.ts';
+import { messageOf } from './call-result.ts';
+
+/** The catalog that describes live tools to the compiler. */
+export function catalogOf(tools: Tools): { tools: JsonObject[] } {
+  return { tools: JSON.parse(JSON.stringify([...bindTools(tools).values()].map(entryOf))) };
+}
+
+function entryOf(tool: BoundTool) {
+  const { description, effect, costCents, idempotent, timeoutMs, retries, ...definition } = tool.definition;
+  // A function decides from arguments that the compiler does not have yet, so it always asks.
+  const asks = definition.approval || definition.requireApproval || definition.needsApproval;
+  return {
+    id: tool.id,
+    description,
+    inputSchema: jsonSchemaOf(tool, 'input'),
+    outputSchema: jsonSchemaOf(tool, 'output'),
+    // An MCP tool that says nothing of itself has MCP's defaults.
+    annotations: definition.mcp?.annotations ?? (definition.mcpMetadata && {}),
+    approval: asks ? true : undefined,
+    effect,
+    costCents,
+    idempotent,
+    timeoutMs,
+    retries,
+  };
+}
+
+function jsonSchemaOf({ id, definition }: BoundTool, io: 'input' | 'output'): unknown {
+  const schema = definition[`${io}Schema`];
+  if (schema === undefined) return undefined;
+  try {
+    const standard = toStandardSchema(schema as Parameters<typeof toStandardSchema>[0]);
+    return standardSchemaToJSONSchema(standard, { io });
+  } catch (cause) {
+    throw new TypeError(`The ${io} schema of the tool "${id}" has no JSON Schema: ${messageOf(cause)}`, { cause });
+  }
+}

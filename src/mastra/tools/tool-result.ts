@@ -1,0 +1,52 @@
+import { isJsonObject, type Json, type JsonObject } from '../../expression/json.ts';
+import type { ToolDefinition } from './bind-tools.ts';
+import { type CallResult, failure } from './call-result.ts';
+
+/** @mastra/mcp marks with this a result that it has already unwrapped. */
+const UNWRAPPED = Symbol.for('mastra.mcp.callToolContent');
+const ENVELOPE_KEYS = new Set(['content', 'structuredContent', 'isError', '_meta']);
+const BLOCK_TYPES = new Set<unknown>(['text', 'image', 'audio', 'resource', 'resource_link']);
+
+type Envelope = JsonObject & { readonly content: readonly JsonObject[] };
+
+/** What a tool returned as plain JSON, taken out of its MCP envelope if it has one. */
+export function readToolResult(returned: unknown, definition: ToolDefinition): CallResult {
+  const output: Json = JSON.parse(JSON.stringify(returned, toPlain) ?? 'null');
+  const fromMcp = definition.mcpMetadata !== undefined;
+  const unwrapped = fromMcp ? UNWRAPPED in Object(returned) : definition.outputSchema !== undefined;
+  if (unwrapped || !isEnvelope(output, fromMcp)) return { ok: true, output };
+
+  const texts = output.content.flatMap(({ text }) => (typeof text === 'string' ? [text] : []));
+  if (output.isError) return failure('tool-execution-failed', texts.join('\n') || 'The tool reported an error.');
+  if (output.structuredContent !== undefined) return { ok: true, output: output.structuredContent };
+  const onlyMedia = texts.length === 0 && output.content.length > 0;
+  return { ok: true, output: onlyMedia ? output.content : parseOrKeep(texts.join('\n')) };
+}
+
+function toPlain(_key: string, value: unknown): unknown {
+  if (typeof value === 'bigint') return Number.isSafeInteger(Number(value)) ? Number(value) : String(value);
+  if (value instanceof Map) return Object.fromEntries(value);
+  return value instanceof Set ? [...value] : value;
+}
+
+/** Another tool's result counts only if it could be nothing else, as when a function wraps an MCP client. */
+function isEnvelope(value: Json, fromMcp: boolean): value is Envelope {
+  if (!isJsonObject(value) || !Array.isArray(value.content)) return false;
+  if (fromMcp) return true;
+  return (
+    Object.keys(value).every((key) => ENVELOPE_KEYS.has(key)) &&
+    value.content.every((block) => BLOCK_TYPES.has(block?.type)) &&
+    (value.content.length > 0 || 'structuredContent' in value || 'isError' in value)
+  );
+}
+
+function parseOrKeep(text: string): Json {
+  try {
+    // An id too long for a double keeps its digits, as text.
+    return JSON.parse(text, (_key, value, { source = '' }: { source?: string } = {}) =>
+      /^-?\d+$/.test(source) && !Number.isSafeInteger(value) ? source : value,
+    );
+  } catch {
+    return text;
+  }
+}
