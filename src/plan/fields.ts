@@ -1,8 +1,9 @@
+import { LIMITS } from '../diagnostics/limits.ts';
 import { toPointer } from '../diagnostics/pointer.ts';
 import type { Report } from '../diagnostics/report.ts';
 import { quote } from '../diagnostics/wording.ts';
 import { canonicalJson, isJsonObject, type Json, type JsonObject } from '../expression/json.ts';
-import { fold, type Spellings } from './spellings.ts';
+import { fold, KINDS, type Spellings } from './spellings.ts';
 
 /** A member of an object, as it was written. */
 export interface Field {
@@ -19,6 +20,8 @@ export interface Fields {
   readonly clashes: [Field, Field][];
 }
 
+const MOST_CLASHES = 8;
+
 /** Sorts an object's members by what they mean, adding to `into`. The order of its keys has no effect. */
 export function gatherFields(
   object: JsonObject,
@@ -33,11 +36,16 @@ export function gatherFields(
     if (name === undefined || field.value === null) continue;
     const earlier = into.known.get(name);
     if (earlier === undefined || key === name) into.known.set(name, field);
-    if (earlier && canonicalJson(earlier.value) !== canonicalJson(field.value)) {
+    if (earlier && into.clashes.length < MOST_CLASHES && meaning(name, earlier) !== meaning(name, field)) {
       into.clashes.push(key === name ? [field, earlier] : [earlier, field]);
     }
   }
   return into;
+}
+
+function meaning(name: string, { value }: Field): string {
+  const kind = name === 'kind' && typeof value === 'string' ? KINDS.get(fold(value)) : undefined;
+  return canonicalJson(kind ?? asId(value) ?? value);
 }
 
 /** Reports the faults of one step, or of the plan around the steps. */
@@ -68,18 +76,27 @@ export class Faults {
     this.invalid(pointer, `${quote(key)} must be ${expected}, not ${describe(value)}.`);
   }
 
-  clashes(fields: Fields): void {
-    for (const [kept, other] of fields.clashes) {
-      this.invalid(other.pointer, `${quote(kept.key)} and ${quote(other.key)} mean the same but differ. Keep one.`);
-    }
+  clash(kept: Field, other: Field): void {
+    this.invalid(other.pointer, `${quote(kept.key)} and ${quote(other.key)} name one field but differ. Keep one.`);
   }
 
-  /** Said once for each key, however many steps have it. */
   ignored({ key, pointer }: Field): void {
-    if (this.#said.has(key)) return;
-    this.#said.add(key);
+    if (!this.#isNew(`ignored ${key}`)) return;
     const message = `${quote(key)} has no effect on what runs, and is left out wherever it appears.`;
     this.report.warning('invalid-plan', { stepId: this.stepId, path: pointer }, message);
+  }
+
+  describes({ key, pointer }: Field): void {
+    if (!this.#isNew(`describes ${key}`)) return;
+    const message = `${quote(key)} was read as "description" in steps that have none.`;
+    this.report.repair('invalid-plan', { stepId: this.stepId, path: pointer }, message);
+  }
+
+  // A habit is told once, however many steps show it.
+  #isNew(remark: string): boolean {
+    if (this.#said.has(remark) || this.#said.size >= LIMITS.errors) return false;
+    this.#said.add(remark);
+    return true;
   }
 }
 

@@ -54,19 +54,51 @@ function spanFrom(text: string, start: number): Span {
   for (let at = start; at < text.length; at += 1) {
     const char = text[at];
     if (char === '"') {
-      for (at += 1; at < text.length && text[at] !== '"'; at += 1) if (text[at] === '\\') at += 1;
+      at = endOfString(text, at);
     } else if (char === '{' || char === '[') {
       depth += 1;
     } else if (char === '}' || char === ']') {
       depth -= 1;
       if (depth === 0) return { start, end: at + 1, closed: true };
-    } else if (char === '/' && (text[at + 1] === '/' || text[at + 1] === '*')) {
+    } else if (startsComment(text, at)) {
       at = endOfComment(text, at) - 1;
     } else if ((char === '`' && text.startsWith('```', at)) || (char === '<' && text[at + 1] === '/')) {
       return { start, end: at, closed: false };
     }
   }
   return { start, end: text.length, closed: false };
+}
+
+/** Blanks the line breaks and tabs that models leave unescaped in strings. Every offset stays as it was. */
+export function blankRawBreaks(json: string): string {
+  let blanked = '';
+  let copied = 0;
+  for (let at = 0; at < json.length; at += 1) {
+    if (startsComment(json, at)) at = endOfComment(json, at) - 1;
+    if (json[at] !== '"') continue;
+    const end = endOfString(json, at);
+    const string = json.slice(at, end);
+    if (/[\t\n\r]/.test(string)) {
+      blanked += json.slice(copied, at) + string.replace(/[\t\n\r]/g, ' ');
+      copied = end;
+    }
+    at = end;
+  }
+  return blanked + json.slice(copied);
+}
+
+function startsComment(text: string, at: number): boolean {
+  return text[at] === '/' && (text[at + 1] === '/' || text[at + 1] === '*');
+}
+
+// The end of reasoning also ends a string, so that a stray quote in a draft does not swallow the answer.
+function endOfString(text: string, start: number): number {
+  let at = start + 1;
+  while (at < text.length && text[at] !== '"') {
+    if (text[at] === '\n' && text.startsWith('</think', at + 1)) break;
+    at += text[at] === '\\' ? 2 : 1;
+  }
+  return at;
 }
 
 function endOfComment(text: string, start: number): number {

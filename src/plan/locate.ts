@@ -1,5 +1,6 @@
 import { type Node, parseTree } from 'jsonc-parser';
 import { fromPointer } from '../diagnostics/pointer.ts';
+import { blankRawBreaks } from './json-spans.ts';
 import { Unreadable } from './parse-json.ts';
 import { readText } from './read-text.ts';
 
@@ -42,7 +43,7 @@ function findRange(text: string, path: readonly string[]): Range {
 function descend(text: string, root: Node, path: readonly string[]): Range {
   let node = root;
   for (const [depth, segment] of path.entries()) {
-    const inner = node.type === 'string' && /^\s*[[{`]/.test(node.value) ? treeInString(node) : undefined;
+    const inner = node.type === 'string' && /[[{]/.test(node.value) ? treeInString(node) : undefined;
     if (inner !== undefined) {
       const { offset, length } = descend(node.value, inner, path.slice(depth));
       const start = skipCharacters(text, node.offset + 1, offset);
@@ -65,7 +66,7 @@ function treeInString(node: Node): Node | undefined {
 // The library recurses, and so overflows on text that nests thousands of levels deep.
 function treeOf(json: string): Node | undefined {
   try {
-    return parseTree(json, [], { allowTrailingComma: true });
+    return parseTree(blankRawBreaks(json), [], { allowTrailingComma: true });
   } catch {
     return undefined;
   }

@@ -3,6 +3,7 @@ import type { DiagnosticCode } from '../diagnostics/codes.ts';
 import { LIMITS } from '../diagnostics/limits.ts';
 import { quote } from '../diagnostics/wording.ts';
 import type { Json } from '../expression/json.ts';
+import { blankRawBreaks } from './json-spans.ts';
 import {
   copyAsJson,
   countSimpleKeys,
@@ -44,8 +45,8 @@ const ADVICE: Partial<Record<ReturnType<typeof printParseErrorCode>, string>> = 
   CloseBraceExpected: 'A closing } is expected.',
   CloseBracketExpected: 'A closing ] is expected.',
   EndOfFileExpected: 'The value has already ended.',
-  UnexpectedEndOfString: 'The text is not closed on its line. Write a line break as \\n and a quote as \\".',
-  InvalidCharacter: 'Write a tab as \\t and other control characters as \\u escapes.',
+  UnexpectedEndOfString: 'A closing quote is missing. Write a quote inside text as \\".',
+  InvalidCharacter: 'Write control characters as \\u escapes.',
   InvalidEscapeCharacter: 'Write a backslash as \\\\.',
   InvalidUnicode: '\\u takes four hexadecimal digits. Write a backslash as \\\\.',
 };
@@ -64,7 +65,7 @@ export function parseStrictJson(text: string): PlainJson | Unreadable | undefine
   return closer instanceof Unreadable ? (copyAsJson(value) ?? TOO_LARGE) : closer;
 }
 
-/** Parses JSON that may have comments and trailing commas. `start` is where it lies in the whole text. */
+/** Parses JSON that may have comments, trailing commas and raw line breaks.  `start` is where it lies in the whole text. */
 export function parseJson(text: string, start = 0): PlainJson | Unreadable {
   return parseStrictJson(text) ?? parseClosely(text, start);
 }
@@ -83,10 +84,16 @@ function countKeyColons(text: string): number {
 }
 
 function parseClosely(text: string, start: number): PlainJson | Unreadable {
+  const blanked = blankRawBreaks(text);
   const top: unknown[] = [];
   const open: { into: unknown[] | Record<string, unknown>; key: string }[] = [];
   let current: (typeof open)[number] = { into: top, key: '' };
 
+  function unblank(value: string, offset: number, length: number): string {
+    const written = text.slice(offset, offset + length);
+    if (blanked.startsWith(written, offset)) return value;
+    return JSON.parse(written.replace(/\r\n?|\n/g, '\\n').replaceAll('\t', '\\t'));
+  }
   function add(value: unknown): void {
     const { into, key } = current;
     if (Array.isArray(into)) into.push(value);
@@ -112,18 +119,19 @@ function parseClosely(text: string, start: number): PlainJson | Unreadable {
   try {
     // Throwing is the only way to stop the visitor.
     visit(
-      text,
+      blanked,
       {
         onObjectBegin: (offset) => begin(Object.create(null), offset),
         onArrayBegin: (offset) => begin([], offset),
         onObjectEnd: end,
         onArrayEnd: end,
-        onObjectProperty: (key) => {
-          current.key = key;
+        onObjectProperty: (key, offset, length) => {
+          current.key = unblank(key, offset, length);
         },
         onLiteralValue: (value: unknown, offset, length) => {
           const rounded = typeof value === 'number' && !isHeldExactly(value, text.slice(offset, offset + length));
-          add(rounded ? new Flawed(NUMBER_TOO_LARGE, null) : value);
+          if (rounded) add(new Flawed(NUMBER_TOO_LARGE, null));
+          else add(typeof value === 'string' ? unblank(value, offset, length) : value);
         },
         onError: (error, offset, length) => {
           const found = length === 0 ? 'its end' : quote(text.slice(offset, offset + length).toWellFormed());

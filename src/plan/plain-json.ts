@@ -1,4 +1,3 @@
-import type { DiagnosticCode } from '../diagnostics/codes.ts';
 import { LIMITS } from '../diagnostics/limits.ts';
 import { toPointer } from '../diagnostics/pointer.ts';
 import type { Json } from '../expression/json.ts';
@@ -9,7 +8,6 @@ export const DEEPEST_READ = 8 * LIMITS.nesting;
 /** A value that JSON cannot carry as it was written. */
 export interface Flaw {
   readonly pointer: string;
-  readonly code: DiagnosticCode;
   readonly message: string;
   /** Nothing like it could take its place, so null did. */
   readonly lost: boolean;
@@ -42,7 +40,7 @@ export function isHeldExactly(value: number, written: string): boolean {
   if (size <= Number.MAX_SAFE_INTEGER) return true;
   if (!(size >= 1e21 && size < Number.POSITIVE_INFINITY)) return false;
   const digits = written.replace(/e.*|\D/gi, '');
-  return /^0*(?:[1-9]\d{0,14})?0*$/.test(digits);
+  return /^0*[1-9]\d{0,14}0*$/.test(digits);
 }
 
 /** The number of keys in a value that is simple and flawless, or -1. It allocates nothing. */
@@ -84,7 +82,7 @@ export function copyAsJson(root: unknown): PlainJson | undefined {
 
   function flaw(message: string, standIn: Json): Json {
     if (flaws.length < LIMITS.errors) {
-      flaws.push({ pointer: toPointer(path), code: 'invalid-plan', message, lost: standIn === null });
+      flaws.push({ pointer: toPointer(path), message, lost: standIn === null });
     }
     return standIn;
   }

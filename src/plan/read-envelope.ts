@@ -27,15 +27,17 @@ export function readEnvelope(json: PlainJson, faults: Faults): Envelope {
   const fields: Fields = { known: new Map(), unknown: [], clashes: [] };
   const flaws = [...json.flaws];
   let { simple } = json;
-  let at: Field | undefined = { key: 'plan', value: json.value, pointer: '' };
+  let at: Field = { key: 'plan', value: json.value, pointer: '' };
   let reported = false;
 
-  for (let depth = 0; at !== undefined && depth < MOST_WRAPPERS; depth += 1) {
+  for (let depth = 0; depth < MOST_WRAPPERS; depth += 1) {
     const { value, pointer }: Field = at;
     if (isJsonObject(value)) {
-      at = gatherFields(value, pointer, PLAN_FIELDS, fields).known.get('steps');
+      const inner = gatherFields(value, pointer, PLAN_FIELDS, fields).known.get('steps');
       fields.known.delete('steps');
-    } else if (typeof value === 'string' && /[[{]/.test(value)) {
+      if (inner === undefined) break;
+      at = inner;
+    } else if (typeof value === 'string' && !isProse(value)) {
       const inner = readText(value);
       if (inner instanceof Unreadable) {
         faults.report.error(inner.code, { stepId: '', path: pointer }, inner.message);
@@ -48,16 +50,20 @@ export function readEnvelope(json: PlainJson, faults: Faults): Envelope {
     } else break;
   }
 
-  faults.clashes(fields);
+  for (const [kept, other] of fields.clashes) {
+    // As in {"plan": "First I look up the order.", "steps": [...]}.
+    if (isList(kept.value) && isProse(other.value)) faults.ignored(other);
+    else faults.clash(kept, other);
+  }
   const head = readHead(fields, faults);
-  const pointer = at?.pointer ?? '';
-  const steps = isList(at?.value) && at.value.length > 0 ? at.value : undefined;
-  if (at === undefined) {
+  const pointer = at.pointer;
+  const steps = isList(at.value) && at.value.length > 0 ? at.value : undefined;
+  if (isJsonObject(at.value) && at.key !== 'steps') {
     const near = fields.unknown.find(({ key }) => FIELD_NAMES.to(key).includes('steps'));
-    if (near) reportUnknown(near, faults);
-    else if (!flaws.some((flaw) => flaw.lost)) faults.invalid('', `The plan has no "steps". ${SHAPE}`);
+    if (near?.value && !COMMENTARY.has(fold(near.key))) reportUnknown(near, faults);
+    else if (!flaws.some((flaw) => flaw.lost)) faults.invalid(pointer, `The plan has no "steps". ${SHAPE}`);
   } else {
-    for (const field of fields.unknown) reportUnknown(field, faults);
+    for (const field of steps ? fields.unknown : []) reportUnknown(field, faults);
     if (steps === undefined && !reported && !flaws.some((flaw) => flaw.pointer === pointer)) {
       if (isList(at.value)) faults.invalid(pointer, 'The plan has no steps. Give it at least one, if only a "final".');
       else if (pointer === '') faults.invalid('', `The plan is ${describe(at.value)}. ${SHAPE}`);
@@ -65,6 +71,10 @@ export function readEnvelope(json: PlainJson, faults: Faults): Envelope {
     }
   }
   return { head, steps, pointer, flaws, simple };
+}
+
+function isProse(value: Json): boolean {
+  return typeof value === 'string' && !/[[{]/.test(value);
 }
 
 function readHead({ known }: Fields, faults: Faults): PlanHead {

@@ -31,8 +31,9 @@ export function readField(name: string, field: Field, reading: StepReading): Jso
       return isJsonObject(value) ? (readRef(field, '/forEach', reading) as Json | undefined) : value;
     case 'until':
     case 'when':
+      return value === '' ? null : withinLevels(CONDITION_LEVELS, field, faults);
     case 'condition':
-      return name === 'until' && value === '' ? null : withinLevels(CONDITION_LEVELS, field, faults);
+      return withinLevels(CONDITION_LEVELS, field, faults);
     case 'maxIterations':
     case 'intervalMs':
     case 'concurrency':

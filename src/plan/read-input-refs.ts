@@ -60,7 +60,7 @@ export function readRef(field: Field, at: string, { faults, ids, origins }: Step
     return (text ? splitRef(text, ids) : undefined) ?? faults.wrongShape(field, REF_SHAPE);
   }
   const fields = gatherFields(value, pointer, REF_FIELDS);
-  faults.clashes(fields);
+  for (const [kept, other] of fields.clashes) faults.clash(kept, other);
   for (const [name, part] of fields.known) origins.set(`${at}/${name}`, part.pointer);
   const step = fields.known.get('stepId');
   if (step === undefined) return faults.invalid(pointer, `${quote(field.key)} names no step. Write ${REF_SHAPE}.`);

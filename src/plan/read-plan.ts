@@ -7,7 +7,7 @@ import { Faults } from './fields.ts';
 import { TOO_LARGE, Unreadable } from './parse-json.ts';
 import { copyAsJson, countSimpleKeys, type Flaw, type PlainJson } from './plain-json.ts';
 import { type Envelope, readEnvelope } from './read-envelope.ts';
-import { malformed, readStep } from './read-step.ts';
+import { readStep } from './read-step.ts';
 import { readText } from './read-text.ts';
 import type { Step } from './schema.ts';
 import { isExactStep, listWrittenSteps, type WrittenStep } from './written-steps.ts';
@@ -61,7 +61,7 @@ function readLeniently(values: readonly Json[], envelope: Envelope, faults: Faul
   const originsOf: Map<string, string>[] = [];
   const steps = written.map((step, index): DraftStep => {
     if (step.kind !== undefined && step.fields === undefined) return step.value as Step;
-    if (damaged.has(step)) return malformed({ kind: 'malformed', id: step.id });
+    if (damaged.has(step)) return { kind: 'malformed', id: step.id };
     const origins = new Map<string, string>();
     originsOf[index] = origins;
     return readStep(step, { faults: faults.of(step.id), ids, idAt, origins });
@@ -100,10 +100,10 @@ function nameSteps(steps: readonly WrittenStep[], report: Report): Set<string> {
 /** Reports each flaw under the innermost step that holds it, and returns the steps that lost a value. */
 function reportFlaws(flaws: readonly Flaw[], steps: readonly WrittenStep[], report: Report): Set<WrittenStep> {
   const damaged = new Set<WrittenStep>();
-  for (const { pointer, code, message, lost } of flaws) {
+  for (const { pointer, message, lost } of flaws) {
     const within = `${pointer}/`;
     const step = steps.findLast((step) => within.startsWith(step.pointer) && within[step.pointer.length] === '/');
-    report.error(code, { stepId: step?.id ?? '', path: pointer }, message);
+    report.error('invalid-plan', { stepId: step?.id ?? '', path: pointer }, message);
     if (step && lost) damaged.add(step);
   }
   return damaged;

@@ -1,16 +1,18 @@
 import { z } from 'zod';
 import { LIMITS } from '../diagnostics/limits.ts';
 import { NearNames } from '../diagnostics/near-names.ts';
+import { Report } from '../diagnostics/report.ts';
 import { didYouMean, listNames, quote } from '../diagnostics/wording.ts';
 import type { Json } from '../expression/json.ts';
 import type { DraftStep, MalformedStep } from './draft.ts';
-import { describe, type Faults, type Field, type Fields, isBlank } from './fields.ts';
+import { describe, Faults, type Field } from './fields.ts';
 import { checkLoopMode } from './loop-mode.ts';
 import { readField } from './read-field.ts';
 import type { StepReading } from './read-input-refs.ts';
-import { STEP_SCHEMAS, type Step, type StepKind } from './schema.ts';
-import { COMMENTARY, fold, LABELS, STEP_FIELDS, STEP_KINDS } from './spellings.ts';
-import { adopt, isReservedId, type WrittenStep } from './written-steps.ts';
+import { COMMON_SHAPE, STEP_SCHEMAS, type Step } from './schema.ts';
+import { STEP_KINDS } from './spellings.ts';
+import { aStep, settleUnknownKeys } from './unknown-keys.ts';
+import { isReservedId, type WrittenStep } from './written-steps.ts';
 
 const CONDITION = 'a condition such as "order.total > 100"';
 const ON_ERROR = '"fail" or "continue"';
@@ -38,6 +40,7 @@ const STAND_INS: Record<string, Json> = {
   dependsOn: null,
   onError: null,
   toolIds: null,
+  prompt: null,
   message: null,
   when: null,
   format: null,
@@ -49,8 +52,6 @@ const STAND_INS: Record<string, Json> = {
 
 const KIND_NAMES = new NearNames(STEP_KINDS);
 const KINDS_ARE = `The kinds are: ${listNames(STEP_KINDS)}.`;
-const shapeOf = (kind: StepKind): Record<string, z.ZodType> => STEP_SCHEMAS[kind].shape;
-const aStep = (kind: StepKind): string => `${kind.startsWith('a') ? 'An' : 'A'} ${kind} step`;
 
 /** Reads a step that is not exactly in the schema's spelling, and reports all that is wrong with its shape. */
 export function readStep(written: WrittenStep, reading: StepReading): DraftStep {
@@ -60,25 +61,28 @@ export function readStep(written: WrittenStep, reading: StepReading): DraftStep 
     faults.invalid(pointer, `A step must be an object with an "id" and a "kind", not ${describe(written.value)}.`);
     return { kind: 'malformed', id };
   }
-  faults.clashes(fields);
+  for (const [kept, other] of fields.clashes) faults.clash(kept, other);
   checkId(fields.known.get('id'), faults);
   if (written.tooDeep) {
     faults.pastLimit(pointer, `Steps nest more than ${LIMITS.nesting} levels deep. List them side by side, by id.`);
     return { kind: 'malformed', id };
   }
   if (kind === undefined) reportKind(fields.known.get('kind'), pointer, faults);
-  else settleUnknownKeys(kind, fields, faults);
+  const guessed = kind ? settleUnknownKeys(kind, fields, faults) : [];
 
   const step: Record<string, Json> = { id, kind: kind ?? 'malformed' };
   let sound = kind !== undefined;
-  for (const [name, schema] of Object.entries(shapeOf(kind ?? 'final'))) {
+  // Of a step of unknown kind only the fields that all kinds have are read.
+  for (const [name, schema] of Object.entries<z.ZodType>(kind ? STEP_SCHEMAS[kind].shape : COMMON_SHAPE)) {
     const field = fields.known.get(name);
     if (field) origins.set(`/${name}`, field.pointer);
     if (name === 'id' || name === 'kind') continue;
-    let value = field ? readField(name, field, reading) : null;
+    // What is wrong with a field that was only guessed at is no news.
+    const own = guessed.includes(name) ? { ...reading, faults: new Faults(new Report()) } : reading;
+    let value = field ? readField(name, field, own) : null;
     if (value !== undefined && !z.validate(schema, value ?? undefined)) {
       const expected = EXPECTED[name] ?? 'text';
-      if (field) faults.wrongShape(field, expected);
+      if (field) own.faults.wrongShape(field, expected);
       else if (kind) faults.invalid(pointer, `${aStep(kind)} needs ${quote(name)}: ${expected}.`);
       value = undefined;
     }
@@ -90,7 +94,7 @@ export function readStep(written: WrittenStep, reading: StepReading): DraftStep 
   return sound ? (step as Step) : malformed(step as Step);
 }
 
-export function malformed({ id, description, dependsOn }: DraftStep): MalformedStep {
+function malformed({ id, description, dependsOn }: DraftStep): MalformedStep {
   return { kind: 'malformed', id, ...(description !== undefined && { description }), ...(dependsOn && { dependsOn }) };
 }
 
@@ -112,30 +116,4 @@ function reportKind(field: Field | undefined, pointer: string, faults: Faults): 
   const near = typeof field.value === 'string' ? KIND_NAMES.to(field.value) : [];
   const message = `There is no step kind ${describe(field.value)}.${didYouMean(near)} ${KINDS_ARE}`;
   faults.report.error('unknown-step-kind', { stepId: faults.stepId, path: field.pointer }, message, near);
-}
-
-function settleUnknownKeys(kind: StepKind, fields: Fields, faults: Faults): void {
-  for (const label of LABELS) {
-    const isText = fields.unknown.some(({ key, value }) => fold(key) === label && typeof value === 'string');
-    if (isText && !fields.known.has('description')) adopt(fields, 'description', label);
-  }
-  for (const field of fields.unknown) {
-    const key = fold(field.key);
-    // A schema that makes every field required has models fill in those of other kinds with nothing.
-    if (isBlank(field.value) && STEP_KINDS.some((other) => STEP_FIELDS[other].has(key))) continue;
-    if (field.value === null || COMMENTARY.has(key)) faults.ignored(field);
-    else if (!faults.report.full) reportUnknownKey(kind, field, fields, faults);
-  }
-}
-
-function reportUnknownKey(kind: StepKind, field: Field, { known }: Fields, faults: Faults): void {
-  const names = Object.keys(shapeOf(kind));
-  const near = new NearNames(names.filter((name) => !known.has(name))).to(field.key);
-  const message = `${aStep(kind)} has no field ${quote(field.key)}.${didYouMean(near)} It has: ${listNames(names)}.`;
-  faults.invalid(field.pointer, message, near);
-  // Going on as if it were spelt right keeps the field from also being reported as missing.
-  const [meant, other] = near;
-  if (meant !== undefined && other === undefined && !(meant in STAND_INS && STAND_INS[meant] === null)) {
-    known.set(meant, field);
-  }
 }

@@ -21,8 +21,9 @@ const CONTEXT = 80;
 /** Picks the plan out of a model's reply. */
 export function readText(text: string): PlanText | Unreadable {
   if (isTooLarge(text)) return TOO_LARGE;
-  const whole = /^\s*["[{]/.test(text) ? parseStrictJson(text) : undefined;
-  if (whole !== undefined) return whole instanceof Unreadable ? whole : { json: whole, start: 0, end: text.length };
+  const start = text.startsWith('\uFEFF') ? 1 : 0;
+  const whole = /^\s*["[{]/.test(text) ? parseStrictJson(text.slice(start)) : undefined;
+  if (whole !== undefined) return whole instanceof Unreadable ? whole : { json: whole, start, end: text.length };
 
   const { spans, endsInReasoning } = findSpans(text);
   if (endsInReasoning) return cutOff(text, 'The text ends inside its reasoning, before the answer.');
@@ -31,7 +32,7 @@ export function readText(text: string): PlanText | Unreadable {
 
   const plans = spans.filter((span) => looksLikePlan(text.slice(span.start, span.end)));
   const [first = longest(spans), ...others] = plans;
-  if (first === undefined) return readWithoutSpans(text);
+  if (first === undefined) return readWithoutSpans(text, start);
   const plan = readSpan(text, first);
   if (plan instanceof Unreadable || others.length === 0) return plan;
   const canonical = canonicalJson(plan.json.value);
@@ -89,9 +90,8 @@ function cutOff(text: string, what: string): Unreadable {
   return new Unreadable('truncated-plan', message, text.trimEnd().length, 0);
 }
 
-// With or without a byte-order mark, a text that is all JSON is judged as that value.
-function readWithoutSpans(text: string): PlanText | Unreadable {
-  const start = text.startsWith('\uFEFF') ? 1 : 0;
+// A text that is all JSON, such as `null`, is judged as that value would be.
+function readWithoutSpans(text: string, start: number): PlanText | Unreadable {
   const json = parseJson(text.slice(start), start);
   if (!(json instanceof Unreadable)) return { json, start, end: text.length };
   return new Unreadable('invalid-json', 'The text holds no JSON plan. Write one as {"steps": [...]}.');

@@ -12,11 +12,11 @@ const condition = z.union([z.string(), z.boolean(), jsonObject]);
 const inputRef = z.strictObject({ stepId: z.string(), path: z.string().optional() });
 const inputRefs = z.record(z.string(), inputRef);
 
-const common = { id: stepId, description: z.string().optional(), dependsOn: stepIds.optional() };
+export const COMMON_SHAPE = { id: stepId, description: z.string().optional(), dependsOn: stepIds.optional() };
 
 export const STEP_SCHEMAS = {
   'tool-call': z.strictObject({
-    ...common,
+    ...COMMON_SHAPE,
     kind: z.literal('tool-call'),
     toolId: z.string().min(1),
     args: jsonObject.optional(),
@@ -24,7 +24,7 @@ export const STEP_SCHEMAS = {
     onError: onError.optional(),
   }),
   'agent-call': z.strictObject({
-    ...common,
+    ...COMMON_SHAPE,
     kind: z.literal('agent-call'),
     role: z.string().min(1),
     prompt: z.string().optional(),
@@ -34,14 +34,14 @@ export const STEP_SCHEMAS = {
     onError: onError.optional(),
   }),
   branch: z.strictObject({
-    ...common,
+    ...COMMON_SHAPE,
     kind: z.literal('branch'),
     condition,
     ifTrue: stepIds.optional(),
     ifFalse: stepIds.optional(),
   }),
   loop: z.strictObject({
-    ...common,
+    ...COMMON_SHAPE,
     kind: z.literal('loop'),
     body: stepIds.min(1),
     maxIterations: z.int().min(1),
@@ -56,15 +56,15 @@ export const STEP_SCHEMAS = {
     concurrency: z.int().min(1).max(LIMITS.iterations).optional(),
   }),
   approval: z.strictObject({
-    ...common,
+    ...COMMON_SHAPE,
     kind: z.literal('approval'),
     message: z.string().optional(),
     when: condition.optional(),
   }),
-  parallel: z.strictObject({ ...common, kind: z.literal('parallel'), steps: stepIds }),
-  sequential: z.strictObject({ ...common, kind: z.literal('sequential'), steps: stepIds }),
+  parallel: z.strictObject({ ...COMMON_SHAPE, kind: z.literal('parallel'), steps: stepIds }),
+  sequential: z.strictObject({ ...COMMON_SHAPE, kind: z.literal('sequential'), steps: stepIds }),
   final: z.strictObject({
-    ...common,
+    ...COMMON_SHAPE,
     kind: z.literal('final'),
     prompt: z.string().optional(),
     format: z.string().optional(),

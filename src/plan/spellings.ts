@@ -1,11 +1,16 @@
 import { STEP_SCHEMAS, type StepKind } from './schema.ts';
 
-/** Letter case and separators never tell two spellings apart. */
-export const fold = (word: string): string => word.toLowerCase().replace(/[\s_-]/g, '');
+const LONGEST_SPELLING = 40;
 
-/** Maps every folded spelling to its name. `aliases` lists a name's other spellings, separated by spaces. */
+/** Letter case and separators never tell two spellings apart. */
+export function fold(word: string): string {
+  return word.length > LONGEST_SPELLING ? word : word.toLowerCase().replace(/[\s_-]/g, '');
+}
+
+/** Maps every folded spelling to its name in the schema. */
 export type Spellings = ReadonlyMap<string, string>;
 
+/** `aliases` lists each name's other spellings, separated by spaces. */
 function spellings<Name extends string>(aliases: Record<Name, string>): ReadonlyMap<string, Name> {
   const names = Object.keys(aliases) as Name[];
   return new Map(
@@ -74,16 +79,23 @@ export const STEP_FIELDS = Object.fromEntries(STEP_KINDS.map((kind) => [kind, fi
   Spellings
 >;
 
+/** For a step of unknown kind, whose inline steps still count. */
+export const ANY_KIND_FIELDS: Spellings = new Map([
+  ...STEP_FIELDS.branch,
+  ...STEP_FIELDS.loop,
+  ...STEP_FIELDS.parallel,
+]);
+
 /** The fields that only one kind has, by which a step with no `kind` is known. */
 export const TELLING_FIELDS = spellings({
-  'tool-call': 'toolId tool toolName function functionName args arguments',
+  'tool-call': 'toolId tool toolName function functionName args arguments actionInput',
   'agent-call': 'role agent agentId agentRole',
   branch: 'ifTrue ifFalse then else onTrue onFalse',
   loop: 'body until forEach maxIterations',
 } as Record<StepKind, string>);
 
 export const PLAN_FIELDS: Spellings = spellings({
-  steps: 'plan workflow tasks actions nodes toolCalls executionPlan',
+  steps: 'plan workflow tasks actions nodes toolCalls executionPlan arguments result response output data',
   userMessage: 'userRequest userQuery request query',
   costCeilingCents: 'maxCostCents budgetCents',
 });
@@ -98,7 +110,7 @@ export const FUNCTION_FIELDS: Spellings = spellings({ toolId: 'name', args: ARGS
 const words = (list: string): ReadonlySet<string> => new Set(list.split(' '));
 
 /** Keys that name a step for people. One becomes its description if it has none. */
-export const LABELS = words('name title label');
+export const LABELS = words('name title label goal objective purpose');
 
 /** Keys that explain and cannot instruct, so that a plan means the same without them. */
 export const COMMENTARY = words(

@@ -3,7 +3,16 @@ import { LIMITS } from '../diagnostics/limits.ts';
 import { isJsonObject, type Json, type JsonObject } from '../expression/json.ts';
 import { asId, type Field, type Fields, gatherFields, isBlank, itemsOf } from './fields.ts';
 import { STEP_SCHEMAS, type Step, type StepKind } from './schema.ts';
-import { COMMON_FIELDS, FUNCTION_FIELDS, fold, KINDS, STEP_FIELDS, STEP_KINDS, TELLING_FIELDS } from './spellings.ts';
+import {
+  ANY_KIND_FIELDS,
+  COMMON_FIELDS,
+  FUNCTION_FIELDS,
+  fold,
+  KINDS,
+  STEP_FIELDS,
+  STEP_KINDS,
+  TELLING_FIELDS,
+} from './spellings.ts';
 
 /** A step where it was written, with what must be known of all steps before any is read: its id. */
 export interface WrittenStep {
@@ -28,7 +37,7 @@ const EXACT = new Map<unknown, z.ZodType>(
 export function isExactStep(value: unknown): value is Step {
   if (!isJsonObject(value)) return false;
   const schema = EXACT.get(value.kind);
-  return schema !== undefined && z.validate(schema, value) && !isReservedId(String(value.id));
+  return schema !== undefined && value.when !== '' && z.validate(schema, value) && !isReservedId(String(value.id));
 }
 
 export function isReservedId(id: string): boolean {
@@ -76,10 +85,9 @@ function identify(value: Json, pointer: string, simple: boolean): WrittenStep {
   if (simple && isExactStep(exact)) {
     return { value, pointer, id: exact.id, kind: exact.kind, fields: undefined, tooDeep: false };
   }
-  const common = gatherFields(value, pointer, COMMON_FIELDS);
-  const named = common.known.get('kind')?.value;
+  const named = gatherFields(value, pointer, COMMON_FIELDS).known.get('kind')?.value;
   const kind = named === undefined ? impliedKind(value) : KINDS.get(typeof named === 'string' ? fold(named) : '');
-  const fields = kind === undefined ? common : gatherFields(value, pointer, STEP_FIELDS[kind]);
+  const fields = gatherFields(value, pointer, kind === undefined ? ANY_KIND_FIELDS : STEP_FIELDS[kind]);
   if (kind === 'tool-call') findTool(fields);
   if (!fields.known.has('id')) adopt(fields, 'id', 'step') || adopt(fields, 'id', 'name');
   return { value, pointer, id: asId(fields.known.get('id')?.value) ?? '', kind, fields, tooDeep: false };
