@@ -19,7 +19,7 @@ const LANDMARK = new RegExp(
     String.raw`^[ \t\uFEFF]{0,40}(?<comment>//|/\*(?=[\s*]))`,
     // A bracket is prose, as in {name} or [1], unless what follows could only be JSON.
     String.raw`\{(?=\s*(?:["'“]|/[/*]|[\w$]+\s*:|/?(?![^])))`,
-    String.raw`\[(?=\s*(?:\{|/[/*]|/?(?![^])))`,
+    String.raw`\[(?=\s*(?:["[{]|/[/*]|/?(?![^])))`,
   ].join('|'),
   'gim',
 );

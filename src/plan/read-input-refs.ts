@@ -1,7 +1,12 @@
-import { LIMITS } from '../diagnostics/limits.ts';
 import { toPointer } from '../diagnostics/pointer.ts';
 import { quote } from '../diagnostics/wording.ts';
+import { eachSegment, segment } from '../expression/build.ts';
 import { isJsonObject, type Json } from '../expression/json.ts';
+import { parseSource } from '../expression/parse.ts';
+import { printPath } from '../expression/print.ts';
+import { attempt } from '../expression/scanner.ts';
+import type { StepNames } from '../expression/step-names.ts';
+import { type PathSegment, RefRoot } from '../gen/condor/v1/expression_pb.ts';
 import { asId, type Faults, type Field, gatherFields, isList, itemsOf } from './fields.ts';
 import type { InputRef } from './schema.ts';
 import { fold, REF_FIELDS } from './spellings.ts';
@@ -9,7 +14,7 @@ import { fold, REF_FIELDS } from './spellings.ts';
 /** What reading one step's fields needs. */
 export interface StepReading {
   readonly faults: Faults;
-  readonly ids: ReadonlySet<string>;
+  readonly ids: StepNames;
   /** The ids of inline steps, by pointer. */
   readonly idAt: ReadonlyMap<string, string>;
   /** Takes, for each pointer within the step in the schema's spelling, the pointer as written. */
@@ -75,41 +80,31 @@ export function readRef(field: Field, at: string, { faults, ids, origins }: Step
   return path === undefined ? faults.wrongShape(written, 'a path such as "items[0].id"') : { stepId, path };
 }
 
-// Ids may hold dots, so the longest real id that the text starts with wins.
-function splitRef(written: string, ids: ReadonlySet<string>): InputRef | undefined {
+function splitRef(written: string, ids: StepNames): InputRef | undefined {
   if (ids.has(written)) return { stepId: written };
-  const text = written
-    .trim()
-    .replace(/^\$?\{\{(.*)\}\}$|^\$?\{(.*)\}$|^\$(.*)\$$/s, '$1$2$3')
-    .trim();
-  if (/\{\{|\}\}|\?\?/.test(text) || text === '') return undefined;
-  const bare = text.replace(/^(?:\$\.?)?(?:steps\.)?/, '');
-  for (const candidate of [text, bare]) {
-    for (let end = Math.min(candidate.length, LIMITS.idLength); end > 0; end -= 1) {
-      const endsName = end === candidate.length || candidate[end] === '.' || candidate[end] === '[';
-      if (endsName && ids.has(candidate.slice(0, end))) return cutRef(candidate, end, text);
-    }
-  }
-  const end = bare.search(/[.[]|$/);
-  return end === 0 ? undefined : cutRef(bare, end, text);
+  const asWritten = parseRef(written, ids);
+  if (asWritten && ids.has(asWritten.stepId)) return asWritten;
+  // `${a.b}`, `{a.b}`, `$a.b$` and `$a.b`, which only here can be nothing but references.
+  return parseRef(written.trim().replace(/^\$?\{([^{}]*)\}$|^\$(?![.[{])(.*?)\$?$/, '$1$2'), ids);
 }
 
-function cutRef(ref: string, end: number, written: string): InputRef {
-  // In `steps.a.output.b`, as in a condition, `output` is part of the spelling and no field.
-  const isLongForm = written.slice(0, written.length - ref.length).endsWith('steps.');
-  const path = ref.slice(end).replace(isLongForm ? /^(?:\.output(?=$|[.[]))?\.?/ : /^\./, '');
-  return path === '' ? { stepId: ref.slice(0, end) } : { stepId: ref.slice(0, end), path };
+function parseRef(text: string, ids: StepNames): InputRef | undefined {
+  const form = attempt(() => parseSource(text, ids))?.form;
+  if (form?.case !== 'ref') return undefined;
+  const stepId = form.value.root === RefRoot.INPUT ? 'input' : form.value.stepId;
+  return form.value.path.length === 0 ? { stepId } : { stepId, path: writePath(form.value.path) };
 }
 
 function pathText(path: Json): string | undefined {
   if (typeof path === 'string') return path;
-  let text = '';
-  for (const segment of isList(path) ? path : [path]) {
-    if (typeof segment === 'number' && Number.isInteger(segment) && segment >= 0) text += `[${segment}]`;
-    else if (typeof segment !== 'string') return undefined;
-    else if (segment === '*') text += '[*]';
-    else if (/^[\p{L}\p{N}_]+$/u.test(segment)) text += text === '' ? segment : `.${segment}`;
-    else text += `[${JSON.stringify(segment)}]`;
+  const segments: PathSegment[] = [];
+  for (const part of isList(path) ? path : [path]) {
+    if (part === '*') segments.push(eachSegment());
+    else if (typeof part === 'string' || (typeof part === 'number' && /^\d{1,9}$/.test(String(part)))) {
+      segments.push(segment(part));
+    } else return undefined;
   }
-  return text;
+  return writePath(segments);
 }
+
+const writePath = (path: readonly PathSegment[]): string => printPath(path).replace(/^\./, '');

@@ -2,6 +2,7 @@ import { LIMITS } from '../diagnostics/limits.ts';
 import { type Path, toPointer } from '../diagnostics/pointer.ts';
 import { type Report, WHOLE_PLAN } from '../diagnostics/report.ts';
 import type { Json } from '../expression/json.ts';
+import { StepNames } from '../expression/step-names.ts';
 import type { Draft, DraftStep } from './draft.ts';
 import { Faults } from './fields.ts';
 import { TOO_LARGE, Unreadable } from './parse-json.ts';
@@ -55,7 +56,7 @@ function readLeniently(values: readonly Json[], envelope: Envelope, faults: Faul
     const most = LIMITS.steps.toLocaleString('en');
     return faults.pastLimit(envelope.pointer, `The plan has more than ${most} steps. Use a loop, or split the work.`);
   }
-  const ids = nameSteps(written, faults.report);
+  const ids = new StepNames(nameSteps(written, faults.report));
   const idAt = new Map(written.map(({ pointer, id }) => [pointer, id]));
   const damaged = reportFlaws(envelope.flaws, written, faults.report);
   const originsOf: Map<string, string>[] = [];

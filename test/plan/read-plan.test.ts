@@ -44,6 +44,9 @@ describe('spellings', () => {
     ['{{ s1.a }}', 's1', 'a'],
     ['$s1[0].a', 's1', '[0].a'],
     ['$.steps.s1.output.a', 's1', 'a'],
+    ['$s1.unit price$', 's1', '["unit price"]'],
+    ['{s1.a}', 's1', 'a'],
+    ['1.a', '1', 'a'],
     ['s1.output', 's1', 'output'],
     ['s1.v2.a', 's1.v2', 'a'],
     ['s1.v2', 's1.v2', undefined],
@@ -53,7 +56,7 @@ describe('spellings', () => {
     [{ from: 's1.a' }, 's1', 'a'],
     [{ step_id: 's1', path: ['items', 0, 'a.b', '*'] }, 's1', 'items[0]["a.b"][*]'],
   ])('reads the reference %j', (ref, stepId, path) => {
-    const { steps, said } = read([call('s1'), call('s1.v2'), call('b', { inputRefs: { x: ref } })]);
+    const { steps, said } = read([call('s1'), call('s1.v2'), call('b', { inputRefs: { x: ref } }), call(1)]);
     expect(said).toEqual([]);
     expect(steps[2].inputRefs).toEqual({ x: { stepId, path } });
   });

@@ -62,6 +62,10 @@ describe('finding the plan in a reply', () => {
       'error truncated-plan () : The text ends before the plan does. Send the whole plan, shorter if it ran out of room.',
     ],
     [
+      `["look first", [${step}]`,
+      'error truncated-plan () : The text ends before the plan does. Send the whole plan, shorter if it ran out of room.',
+    ],
+    [
       `<think>${draft}`,
       'error truncated-plan () : The text ends inside its reasoning, before the answer. Send the whole plan, shorter if it ran out of room.',
     ],
