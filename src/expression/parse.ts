@@ -3,7 +3,7 @@ import { type Expr, Op } from '../gen/condor/v1/expression_pb.ts';
 import { call, literal, reference } from './build.ts';
 import { isJsonArray, isJsonObject, type Json, type JsonObject } from './json.ts';
 import { operatorCall } from './operator-call.ts';
-import { parsePath, parseReference } from './parse-path.ts';
+import { parsePath, WORD } from './parse-path.ts';
 import { Parser } from './parser.ts';
 import { checkDepth, ParseError } from './scanner.ts';
 import type { StepNames } from './step-names.ts';
@@ -58,9 +58,11 @@ export function parseTemplate(text: string, names: StepNames): Template {
 function startsWithKnownRoot(parser: Parser): boolean {
   const start = parser.at;
   parser.skipSpace();
-  const form = parseReference(parser, parser)?.form;
+  const root = parser.match(WORD) ?? '';
   parser.at = start;
-  return form?.case === 'ref' && (['', 'loop'].includes(form.value.stepId) || parser.names.has(form.value.stepId));
+  return (
+    root === 'input' || root === 'loop' || parser.names.has(root) || (root !== '' && parser.names.startsLongerId(root))
+  );
 }
 
 function parseToEnd(parser: Parser, stepFirst: boolean): Expr {

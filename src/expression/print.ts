@@ -18,8 +18,11 @@ export function printExpr(expr: Expr, names?: StepNames): string {
   const { op, args } = form.value;
   const operator = operatorOf(op);
   const symbol = op === Op.COALESCE ? '??' : operator?.symbol;
-  if (symbol === undefined)
-    return `${operator?.name ?? 'text'}(${args.map((arg) => printExpr(arg, names)).join(', ')})`;
+  if (symbol === undefined) {
+    const list = args.map((arg) => printExpr(arg, names)).join(', ');
+    // `length(1)` would read the step 1.
+    return `${operator?.name ?? 'text'}(${operator?.arity === 1 && /^[\d-]/.test(list) ? `(${list})` : list})`;
+  }
   const operands = args.map((arg) =>
     needsParentheses(arg, op) ? `(${printExpr(arg, names)})` : printExpr(arg, names),
   );

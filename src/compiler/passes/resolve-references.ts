@@ -1,6 +1,6 @@
 import type { Report } from '../../diagnostics/report.ts';
 import { StepNames } from '../../expression/step-names.ts';
-import type { ResolvedPlan } from '../../plan/resolved-plan.ts';
+import type { ResolvedPlan, ResolvedStep } from '../../plan/resolved-plan.ts';
 import { bindArguments } from '../references/bind-arguments.ts';
 import { bindInputRefs } from '../references/bind-input-refs.ts';
 import { PlaceholderCheck } from '../references/placeholder-check.ts';
@@ -8,16 +8,35 @@ import { resolveTest } from '../references/resolve-test.ts';
 import { resolveText } from '../references/resolve-text.ts';
 import { StepScope } from '../references/step-scope.ts';
 
-/** Parses every reference and condition, and says what each step reads. Edges are made from that afterwards. */
-export function resolveReferences(plan: ResolvedPlan, report: Report): void {
+/**
+ * Parses every reference and condition, and says what each step reads. Edges are made from that afterwards.
+ * Text that the user's message holds is never taken for a placeholder.
+ */
+export function resolveReferences(plan: ResolvedPlan, report: Report, userMessage = plan.head.userMessage ?? ''): void {
   const names = new StepNames(plan.byId);
   const hasMalformedStep = plan.steps.some((step) => step.source.kind === 'malformed');
-  const shared = { plan, report, names, hasMalformedStep, placeholders: new PlaceholderCheck(plan, names) };
+  const shared = {
+    plan,
+    report,
+    names,
+    hasMalformedStep,
+    branchingLoops: findBranchingLoops(plan),
+    placeholders: new PlaceholderCheck(plan, names, userMessage),
+  };
   for (const step of plan.steps) {
     const scope = new StepScope(shared, step);
     resolveStep(scope);
     step.reads = scope.reads;
   }
+}
+
+function findBranchingLoops(plan: ResolvedPlan): Set<ResolvedStep> {
+  const loops = new Set<ResolvedStep>();
+  for (const step of plan.steps) {
+    if (step.source.kind !== 'branch') continue;
+    for (let { loop } = step; loop !== undefined && !loops.has(loop); loop = loop.loop) loops.add(loop);
+  }
+  return loops;
 }
 
 function resolveStep(scope: StepScope): void {

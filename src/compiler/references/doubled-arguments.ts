@@ -43,7 +43,7 @@ function whyItGivesWay(
   const read = (text: string) => attempt(() => parseSource(text, names));
   const spelled = read(value);
   if (value.trim() === '' || (spelled && printExpr(spelled) === bound)) return 'invalid-arg';
-  const finding = value.includes('{{') ? undefined : placeholders.whole(value, scope.step);
+  const finding = value.includes('{{') ? undefined : placeholders.whole(value, scope.step, []);
   if (finding === undefined) return undefined;
   // A stand-in that names another step, or another field, says something that the reference does not.
   const named = finding.isCertain ? read(finding.references[0] ?? '') : undefined;

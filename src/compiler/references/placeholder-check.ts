@@ -1,11 +1,12 @@
+import type { Path } from '../../diagnostics/pointer.ts';
 import { reference, segment } from '../../expression/build.ts';
 import { printExpr, printRef } from '../../expression/print.ts';
 import type { StepNames } from '../../expression/step-names.ts';
 import type { ResolvedPlan, ResolvedStep } from '../../plan/resolved-plan.ts';
-import { looksLikeCode, type Reading, readingOf, spelledReference } from './other-spellings.ts';
+import { kindOfText, type Place, type Reading, readingOf, spelledReference } from './other-spellings.ts';
 import { hasOutput, StepMentions } from './step-mentions.ts';
-import { type Marking, readTalk } from './step-talk.ts';
-import { asksToBeFilled, isFillInName, isWrappedName, unwrap, WRAPPED, type Wrapped } from './wrappers.ts';
+import { fieldIn, type Marking, namesProduct, readTalk } from './step-talk.ts';
+import { isBlankInProse, isFillInName, isWrappedName, unwrap, WRAPPED, type Wrapped } from './wrappers.ts';
 
 /** A stand-in for a value, within a string. */
 export interface Finding extends Verdict {
@@ -20,11 +21,14 @@ interface Verdict {
   readonly isCertain: boolean;
 }
 
-const SUSPECT = /[<{[$%]|output|result|response|from|step|node|task|here|your|holder|ed[ _-]by/i;
+const SUSPECT =
+  /[<{[$%]|output|result|response|from|step|node|task|here|your|holder|yyyy|\d\.[a-z]|ed[ _-]by|^'?(?:the |user.)?[a-z]+ed[ _]/i;
 const LONGEST_WHOLE = 200;
 const FILE_NAME = /^[^\s]+\.(?!output$|result$|text$)[a-z][a-z\d]{1,3}$/i;
 // Searching the user's message once for every stand-in would be quadratic, so the search has a budget, in characters.
 const SEARCH_BUDGET = 2 ** 26;
+const LABEL_ARGUMENT = /(?:title|subject|name|label|heading|folder|dir|column|field|key|format|pattern|tag)s?$/i;
+const DATE_MASK = /^(?:YYYY\W?MM\W?DD|(?:MM\WDD|DD\WMM)\WYYYY)/i;
 const UNCLEAR: Verdict = { references: [], isCertain: false };
 
 /** The one cheap test that most strings leave by: no braces, and nothing that a stand-in is made of. */
@@ -36,28 +40,29 @@ export function isOrdinary(text: string): boolean {
 export class PlaceholderCheck {
   readonly #plan: ResolvedPlan;
   readonly #names: StepNames;
+  readonly #userMessage: string;
   #mentions: StepMentions | undefined;
   #budget = SEARCH_BUDGET;
 
-  constructor(plan: ResolvedPlan, names: StepNames) {
+  constructor(plan: ResolvedPlan, names: StepNames, userMessage: string) {
+    this.#userMessage = userMessage;
     this.#plan = plan;
     this.#names = names;
   }
 
   /** The stand-ins in the given stretches of a string, in order. */
-  find(text: string, prose: readonly (readonly [number, number])[], step: ResolvedStep): Finding[] {
-    const whole = prose[0]?.[0] === 0 && prose[0][1] === text.length ? this.whole(text, step) : undefined;
+  find(text: string, prose: readonly (readonly [number, number])[], step: ResolvedStep, at: Path): Finding[] {
+    const whole = prose[0]?.[0] === 0 && prose[0][1] === text.length ? this.whole(text, step, at) : undefined;
     if (whole) return [whole];
     const findings: Finding[] = [];
-    let isCode: boolean | undefined;
+    let kind: Place | undefined;
     for (const [from, to] of prose) {
       const stretch = text.slice(from, to);
       if (!/[<{[$%]/.test(stretch)) continue;
-      isCode ??= looksLikeCode(text);
-      WRAPPED.lastIndex = 0;
+      kind ??= kindOfText(text);
       for (const { 0: written, index } of stretch.matchAll(WRAPPED)) {
         const start = from + index;
-        const place = isCode ? 'code' : text[start - 1] === '/' ? 'address' : 'prose';
+        const place = kind !== 'code' && text[start - 1] === '/' ? 'address' : kind;
         const verdict = this.#within(unwrap(written), place, step);
         if (verdict && !this.#isUsersOwn(written)) findings.push({ ...verdict, start, end: start + written.length });
       }
@@ -66,48 +71,53 @@ export class PlaceholderCheck {
   }
 
   /** The stand-in that is the whole string, if it is one. */
-  whole(text: string, step: ResolvedStep): Finding | undefined {
+  whole(text: string, step: ResolvedStep, at: Path): Finding | undefined {
     if (text.length > LONGEST_WHOLE) return undefined;
     const bare = text.trim().replace(/^(["'`])(.*)\1$/, '$2');
-    const verdict = this.#alone(bare, step);
+    const name = at.findLast((key) => typeof key === 'string') ?? '';
+    const verdict = this.#alone(bare, step, LABEL_ARGUMENT.test(name));
     return verdict && !this.#isUsersOwn(bare) ? { ...verdict, start: 0, end: text.length } : undefined;
   }
 
-  #alone(text: string, step: ResolvedStep): Verdict | undefined {
+  // A title or a column may well be called "Translated text", so less is made of an argument that is a label.
+  #alone(text: string, step: ResolvedStep, isLabel: boolean): Verdict | undefined {
     const wrappers = text.match(WRAPPED);
     if (wrappers?.[0] === text) {
       const wrapped = unwrap(text);
       const verdict = this.#spelled(wrapped, 'alone', step) ?? this.#wrappedTalk(wrapped, step);
       if (verdict) return verdict;
     }
-    if ((wrappers?.length ?? 0) <= 1 && isWrappedName(text)) return UNCLEAR;
+    if (isWrappedName(text)) return UNCLEAR;
+    const bare = /^\S+\.\S+$/.test(text) ? this.#spelled({ opening: '', inner: text }, 'alone', step) : undefined;
+    if (bare) return bare;
     // A wrapper among other words is judged on its own, and an address or a line of code is no phrase.
-    if (/[<{$=;"\n]|:\/\/|^\[/.test(text)) return undefined;
-    if (/^[^ ]+\.(?:output|result)(?:[.[]|$)/.test(text) || /^(?:steps\.|[a-z]+_?\d+\.[a-z]+_)/.test(text)) {
-      const verdict = this.#spelled({ opening: '', inner: text }, 'alone', step);
-      if (verdict) return verdict;
+    if (/[<{$=;"\n]|:\/\/|\[\p{L}|^\[/u.test(text)) return undefined;
+    if (/^(?:step|node)_\d+$/.test(text)) {
+      return { references: this.#names.has(text) ? [this.#referenceTo(text, [])] : [], isCertain: false };
     }
-    if (/^(?:step|node|task)[_-]?\d+$/i.test(text) && this.#names.has(text)) {
-      return { references: [this.#referenceTo(text, [])], isCertain: false };
-    }
-    if (FILE_NAME.test(text) && !/(?:of|from)[_-](?:step|node|task)[_-]?\d/i.test(text)) return undefined;
-    return this.#talk(text, /\s/.test(text) ? 'prose' : 'joined', step) ?? (isFillInName(text) ? UNCLEAR : undefined);
+    if (FILE_NAME.test(text) && !/^output_(?:of|from)_|(?:of|from)_step_?\d/i.test(text)) return undefined;
+    const marking = /\s/.test(text) ? 'prose' : 'joined';
+    const talk = this.#talk(text, marking, step);
+    if (talk) return isLabel ? { ...talk, isCertain: false } : talk;
+    if (isFillInName(text)) return UNCLEAR;
+    return !isLabel && (DATE_MASK.test(text) || namesProduct(text, marking, this.#mentioned)) ? UNCLEAR : undefined;
   }
 
-  #within(wrapped: Wrapped, place: 'prose' | 'address' | 'code', step: ResolvedStep): Verdict | undefined {
+  #within(wrapped: Wrapped, place: Place, step: ResolvedStep): Verdict | undefined {
     const spelled = this.#spelled(wrapped, place, step);
     if (spelled || place === 'code') return spelled;
-    const isBracketed = wrapped.opening === '[' || wrapped.opening === '<';
-    return this.#wrappedTalk(wrapped, step) ?? (isBracketed && asksToBeFilled(wrapped.inner) ? UNCLEAR : undefined);
+    return this.#wrappedTalk(wrapped, step) ?? (isBlankInProse(wrapped, place !== 'prose') ? UNCLEAR : undefined);
   }
 
-  #spelled(wrapped: Wrapped, place: Parameters<typeof readingOf>[2], step: ResolvedStep): Verdict | undefined {
+  #spelled(wrapped: Wrapped, place: Place, step: ResolvedStep): Verdict | undefined {
     const ref = spelledReference(wrapped.inner, this.#names, step);
     const reading: Reading = ref ? readingOf(ref, wrapped, place) : 'text';
     if (ref === undefined || reading === 'text') return undefined;
     const producer = this.#plan.byId.get(ref.stepId);
     if (producer && (producer === step || !hasOutput(producer))) return place === 'alone' ? UNCLEAR : undefined;
-    return { references: [`{{${printRef(ref, this.#names)}}}`], isCertain: reading === 'reference' };
+    // In "Reply as {summary}", a later step of that name is a coincidence.
+    const isAhead = place !== 'alone' && ref.path.length === 0 && (producer?.index ?? 0) > step.index;
+    return { references: [`{{${printRef(ref, this.#names)}}}`], isCertain: reading === 'reference' && !isAhead };
   }
 
   #wrappedTalk({ inner }: Wrapped, step: ResolvedStep): Verdict | undefined {
@@ -115,12 +125,16 @@ export class PlaceholderCheck {
   }
 
   #talk(phrase: string, marking: Marking, step: ResolvedStep): Verdict | undefined {
-    this.#mentions ??= new StepMentions(this.#plan);
-    const talk = readTalk(phrase, marking, this.#mentions);
+    const talk = readTalk(phrase, marking, this.#mentioned);
     if (talk === undefined) return undefined;
     const others = talk.steps.filter((named) => named !== step);
-    const references = others.map(({ id }) => this.#referenceTo(id, talk.part));
+    const references = others.map(({ id }) => this.#referenceTo(id, fieldIn(talk, marking)));
     return { references, isCertain: others.length === 1 && talk.part.length === 0 };
+  }
+
+  get #mentioned(): StepMentions {
+    this.#mentions ??= new StepMentions(this.#plan);
+    return this.#mentions;
   }
 
   #referenceTo(id: string, part: readonly string[]): string {
@@ -128,8 +142,7 @@ export class PlaceholderCheck {
   }
 
   #isUsersOwn(text: string): boolean {
-    const { userMessage = '' } = this.#plan.head;
-    this.#budget -= userMessage.length;
-    return this.#budget > 0 && userMessage.includes(text);
+    this.#budget -= this.#userMessage.length;
+    return this.#budget > 0 && this.#userMessage.includes(text);
   }
 }

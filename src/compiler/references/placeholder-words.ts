@@ -6,10 +6,13 @@ export const STEP_WORDS = set('step steps node nodes task tasks');
 export const OUTPUT_WORDS = set('output outputs result results response');
 export const EARLIER_WORDS = set('previous prev prior preceding earlier above last first second third upstream');
 /** Kinds of value. A stand-in names the kind where the value should be. */
-const VALUE_WORDS = set(`address amount answer arg argument audio body caption code content data date description detail
-  document email field file filename id image info information input item key keyword label link list location message
-  name number object parameter password path phone photo prompt query question script sentence string subject summary
-  text time title token topic transcript transcription translation uri url user username value variable video`);
+const CONTENT_WORDS =
+  set(`answer audio body caption content description document file image keyword message photo script
+  sentence summary text topic transcript transcription translation video`);
+const FIELD_WORDS =
+  set(`address amount arg argument code data date detail email field filename id info information input
+  item key label link list location name number object parameter password path phone prompt query question string subject
+  time title token uri url user username value variable`);
 /** Words of a sentence or a question, which a description of a value has no use for. */
 const SENTENCE_WORDS = set(`i we you he she they it me us my our is are was were be been has have had do does did will
   would can could should must not no please how why what when where who which if`);
@@ -24,8 +27,16 @@ export function wordsOf(text: string): string[] {
   return (text.match(WORDS) ?? []).map((word) => word.toLowerCase());
 }
 
+const isAmong = (words: ReadonlySet<string>, word: string): boolean =>
+  words.has(word) || words.has(word.replace(/s$/, ''));
+
+/** Narrower than `namesValue`: `created_date` and `updated_id` are the names of columns. */
+export function namesContent(word: string): boolean {
+  return isAmong(CONTENT_WORDS, word);
+}
+
 export function namesValue(word: string): boolean {
-  return VALUE_WORDS.has(word) || VALUE_WORDS.has(word.replace(/s$/, '')) || OUTPUT_WORDS.has(word);
+  return namesContent(word) || isAmong(FIELD_WORDS, word) || OUTPUT_WORDS.has(word);
 }
 
 export function isSentence(words: readonly string[]): boolean {

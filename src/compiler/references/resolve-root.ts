@@ -15,6 +15,8 @@ const LOOP_ROOTS = new Map<string | undefined, RefRoot>([
   ['last', RefRoot.LOOP_LAST],
 ]);
 
+const NOTHING_IS_LAST = 'It is missing in the first iteration. Give it a fallback, such as "?? null".';
+
 export function isCounter(root: RefRoot): boolean {
   return root === RefRoot.LOOP_ITERATION || root === RefRoot.LOOP_NUMBER;
 }
@@ -25,25 +27,27 @@ export function resolveRoot(scope: StepScope, ref: Ref, edge: Read['edge'], at: 
   const { step } = scope;
   const isUntil = at[0] === 'until';
   const innermost = isUntil ? step : step.loop;
-  if (ref.stepId === 'loop') return innermost ? readLoop(scope, innermost, ref, at) : refuseOutsideLoop(scope, ref, at);
+  if (ref.stepId === 'loop')
+    return innermost ? readLoop(scope, innermost, ref, edge, at) : refuseOutsideLoop(scope, ref, at);
   const producer = scope.shared.plan.byId.get(ref.stepId);
   if (producer === undefined) return refuseUnknown(scope, ref, at);
   if (isGroup(producer)) return refuseGroup(scope, producer, at);
   if (producer.source.kind === 'loop') {
     if (innermost && (innermost === producer || isInside(innermost, producer)))
-      return readLoop(scope, producer, ref, at);
+      return readLoop(scope, producer, ref, edge, at);
     const field = keyOf(ref.path[0]);
     if (field === 'last' || field === 'all') takeStepId(scope, ref.path, field === 'last' ? 1 : 2);
   }
   return { ref, producer, edge: isUntil && isInside(producer, step) ? 'none' : edge, at };
 }
 
-function readLoop(scope: StepScope, loop: ResolvedStep, ref: Ref, at: Path): Read | undefined {
+function readLoop(scope: StepScope, loop: ResolvedStep, ref: Ref, edge: Read['edge'], at: Path): Read | undefined {
   const root = LOOP_ROOTS.get(keyOf(ref.path[0]));
   const producer = root === RefRoot.LOOP_LAST ? takeStepId(scope, ref.path, 1) : undefined;
-  const fault = loopFault(loop, ref, root, producer);
+  const isTooEarly = producer !== undefined && edge === 'need' && scope.runsInFirstIterationOf(loop);
+  const fault = loopFault(loop, ref, root, producer) ?? (isTooEarly ? NOTHING_IS_LAST : undefined);
   if (root === undefined || fault !== undefined) {
-    const code = root === RefRoot.LOOP_LAST && ref.path.length > 1 && !producer ? 'unknown-ref' : 'invalid-expression';
+    const code = root === RefRoot.LOOP_LAST && producer?.loop !== loop ? 'unknown-ref' : 'invalid-expression';
     scope.error(code, at, `${printRef(ref)} cannot be read. ${fault}`);
     return undefined;
   }

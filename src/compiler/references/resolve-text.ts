@@ -33,7 +33,7 @@ export function resolveString(scope: StepScope, written: string, at: Path): Reso
   if (hasBraces && template === undefined) return undefined;
 
   const prose = template?.prose ?? [[0, written.length] as const];
-  const found = placeholders.find(written, prose, scope.step);
+  const found = placeholders.find(written, prose, scope.step, at);
   // A model reads a prompt, and can make sense of what a tool could not.
   const findings = at[0] === 'args' ? found : found.filter((finding) => finding.isCertain);
   const isRefused = findings.some((finding) => !finding.isCertain);

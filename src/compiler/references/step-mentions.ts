@@ -4,6 +4,9 @@ import { wordsOf } from './placeholder-words.ts';
 // The reader itself and two others are enough to tell one step from several.
 const MOST_KEPT = 4;
 
+// Enough to match "translated" with "Translator".
+const stemOf = (word: string): string => word.slice(0, 6);
+
 export function hasOutput(step: ResolvedStep): boolean {
   return !isGroup(step) && step.source.kind !== 'final';
 }
@@ -11,7 +14,7 @@ export function hasOutput(step: ResolvedStep): boolean {
 /** Finds steps by what prose calls them: an id, a tool or a role, in any letter case and with any separators. */
 export class StepMentions {
   readonly #steps = new Map<string, ResolvedStep[]>();
-  readonly #toolWords = new Set<string>();
+  readonly #toolStems = new Set<string>();
 
   constructor(plan: ResolvedPlan) {
     for (const step of plan.steps) {
@@ -22,7 +25,7 @@ export class StepMentions {
       if (source.kind !== 'tool-call') continue;
       const words = wordsOf(source.toolId);
       this.#add(words, step);
-      for (const word of words) if (word.length > 3) this.#toolWords.add(word);
+      for (const word of words) if (word.length > 3) this.#toolStems.add(stemOf(word));
     }
   }
 
@@ -33,7 +36,7 @@ export class StepMentions {
 
   /** Whether a name shares a word with a tool of the plan, as a misremembered one does. */
   resemblesTool(words: readonly string[]): boolean {
-    return words.some((word) => this.#toolWords.has(word));
+    return words.some((word) => this.#toolStems.has(stemOf(word)));
   }
 
   #add(words: readonly string[], step: ResolvedStep): void {

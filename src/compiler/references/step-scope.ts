@@ -20,6 +20,8 @@ export interface PlanScope {
   readonly names: StepNames;
   readonly placeholders: PlaceholderCheck;
   readonly hasMalformedStep: boolean;
+  /** The loops with a branch somewhere inside, where a step may sit out an iteration. */
+  readonly branchingLoops: ReadonlySet<ResolvedStep>;
 }
 
 const NUMBER: Types = new Set(['number']);
@@ -43,6 +45,13 @@ export class StepScope {
 
   repair(code: DiagnosticCode, at: Path, message: string): void {
     this.shared.report.repair(code, this.shared.plan.site(this.step, ...at), message);
+  }
+
+  /** Whether the step is a call that nothing can keep out of the loop's first iteration. */
+  runsInFirstIterationOf(loop: ResolvedStep): boolean {
+    const { source, loop: innermost } = this.step;
+    const isCall = source.kind === 'tool-call' || source.kind === 'agent-call';
+    return isCall && innermost === loop && !this.shared.branchingLoops.has(loop);
   }
 
   /** What `parse` returns, or undefined once its fault is reported. */

@@ -4,6 +4,7 @@ import {
   isNumber,
   isParticiple,
   isSentence,
+  namesContent,
   namesValue,
   OUTPUT_WORDS,
   STEP_WORDS,
@@ -34,13 +35,33 @@ interface Source {
 }
 
 export function readTalk(phrase: string, marking: Marking, mentions: StepMentions): Talk | undefined {
-  const words = wordsOf(phrase).filter((word) => word !== 'the');
+  const words = significantWords(phrase);
   if (words.length > MOST_WORDS || (marking === 'prose' && isSentence(words))) return undefined;
   for (const [index, word] of words.entries()) {
     const talk = LINKS.has(word) && readOrigin(words.slice(0, index), word, words.slice(index + 1), marking, mentions);
     if (talk) return talk;
   }
   return readPossessive(words, marking, mentions);
+}
+
+/** `translated_text` or `ocr_reader_result`, in a plan with a tool that would make such a thing. */
+export function namesProduct(phrase: string, marking: Marking, mentions: StepMentions): boolean {
+  const words = significantWords(phrase);
+  const [first = '', second = ''] = words;
+  const isWhole = words.length === 2 || (words[2] === 'from' && words.length <= 6);
+  if (isWhole && isParticiple(first) && namesContent(second)) return mentions.resemblesTool([first]);
+  const isNamedResult = marking !== 'prose' && words.length > 2 && words.at(-1) === 'result';
+  return isNamedResult && mentions.resemblesTool(words.slice(-2, -1));
+}
+
+/** The words of the field that the phrase seems to ask for; none if it is only more description. */
+export function fieldIn({ part }: Talk, marking: Marking): readonly string[] {
+  const words = part.filter((word) => !isParticiple(word));
+  return words.length <= 3 && (marking === 'joined' || namesValue(words.at(-1) ?? '')) ? words : [];
+}
+
+function significantWords(phrase: string): string[] {
+  return wordsOf(phrase).filter((word) => word !== 'the');
 }
 
 /** `<what> from <source>`. */
@@ -65,7 +86,7 @@ function readOrigin(
   const isValue = isOutput || isProduced || what.some(namesValue);
   const fits = {
     wrapped: source.isDistinct || isValue,
-    joined: link === 'from' ? source.isDistinct || isValue : isOutput || (source.isDistinct && isValue),
+    joined: link === 'from' ? source.isDistinct || !isSentence(what) : isOutput || (source.isDistinct && isValue),
     prose: source.isDistinct ? isValue && (link !== 'of' || isOutput) : what.includes('output'),
   };
   if (!fits[marking]) return undefined;

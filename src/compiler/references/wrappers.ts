@@ -1,4 +1,4 @@
-import { isNumber, isParticiple, namesValue, wordsOf } from './placeholder-words.ts';
+import { isNumber, isParticiple, namesValue, OUTPUT_WORDS, wordsOf } from './placeholder-words.ts';
 
 /** A name or description between marks, as template languages have them. */
 export interface Wrapped {
@@ -19,10 +19,13 @@ const FORMS = [
   String.raw`\$${NAME}(?:\.${NAME}(?: ${NAME}){0,4}|\[\d{1,9}\]){0,16}\$(?![\p{L}\p{N}{])`,
   String.raw`(?<![\p{L}\p{N}$])\$${NAME}${PATH}`,
   `%${NAME}%`,
+  String.raw`\$\([^()\n]{1,${LONGEST}}\)\$?`,
 ];
 export const WRAPPED = new RegExp(FORMS.join('|'), 'gu');
-const MARKS = /^([$%#]?[{[]|<<?|[$%])(.*?)(?:%?[}\]]%?|>>?|[$%])?$/s;
-const AFTER_WRAPPER = /^(?:[._[][\w.[\]'%]*)?$/;
+const MARKS = /^([$%#]?[{[]|\$\(|<<?|[$%])(.*?)(?:%?[}\]]%?|>>?|\)?\$|[)%])?$/s;
+const AFTER_WRAPPER = /^(?:[._[]\S*)?$/;
+// A model's own numbered variables, with one mark or both: `$v2`, `var1.id$`, `%NODE_2%_output%`.
+const VARIABLE = /^(?:\$[a-z]+\d+|[a-z]+\d+\.[\w. ]+\$|%\w+%\w+%)$/;
 const LAYOUT_TAGS = /^(?:[abipu]|br|hr|em|h[1-6]|[ou]l|li|t[dhr]|div|span|html|head|pre|strong|table)$/i;
 
 export function unwrap(text: string): Wrapped {
@@ -31,15 +34,12 @@ export function unwrap(text: string): Wrapped {
   return { opening, inner: opening === '$' && text.endsWith(']') ? text.slice(1) : inner };
 }
 
-/** Whether a whole argument is a wrapper around a name or description, or starts with one and goes on as a path. */
+/** Whether a whole argument is a wrapper around a name or description, perhaps going on as a path. */
 export function isWrappedName(text: string): boolean {
-  if (/^(?:[$%]\{.*\p{L}.*\}|%\w+%\w+%)$|^[a-z]+\d+\.[\w. ]+\$$/u.test(text) && !/\}.*\s/.test(text)) return true;
-  WRAPPED.lastIndex = 0;
-  const match = WRAPPED.exec(text);
-  if (match?.index !== 0) return false;
-  const after = text.slice(match[0].length);
-  const wrapped = unwrap(match[0]);
-  return AFTER_WRAPPER.test(after) && describesValue(wrapped);
+  if (VARIABLE.test(text)) return true;
+  const [first] = text.match(WRAPPED) ?? [];
+  if (first === undefined || !text.startsWith(first)) return false;
+  return AFTER_WRAPPER.test(text.slice(first.length)) && describesValue(unwrap(first));
 }
 
 function describesValue({ opening, inner }: Wrapped): boolean {
@@ -59,13 +59,21 @@ function describesValue({ opening, inner }: Wrapped): boolean {
       return isName && hasValueWord && (words.length > 1 || inner === inner.toUpperCase());
     case '$':
       return isName && ((hasValueWord && words.length > 1) || (inner.includes('.') && words.some(isNumber)));
+    case '$(':
+      return isName && !inner.includes(' ') && words.some((word) => OUTPUT_WORDS.has(word));
     default:
       return opening !== '#{' || isName;
   }
 }
 
-/** `[Your Name]`, `<insert link here>`, `[extracted text]`: a stand-in even in the middle of prose. */
-export function asksToBeFilled(inner: string): boolean {
+/** Whether a wrapper in the middle of a text is a blank to fill. Braces there are left alone, as format strings. */
+export function isBlankInProse({ opening, inner }: Wrapped, isMarkup: boolean): boolean {
+  if (opening !== '[' && opening !== '<') return false;
+  return asksToBeFilled(inner) || (opening === '<' && !isMarkup && /^[a-z]+(?:_[a-z]+)+$/i.test(inner));
+}
+
+/** `[Your Name]`, `<insert link here>`, `[extracted text]`. */
+function asksToBeFilled(inner: string): boolean {
   const words = wordsOf(inner);
   const [first = ''] = words;
   if (words.length < 2 || words.length > 8 || /[=:"]/.test(inner)) return false;
@@ -78,6 +86,7 @@ export function isFillInName(text: string): boolean {
   const words = wordsOf(text);
   if (!/^[\w -]+$/.test(text) || !words.some(namesValue)) return text === 'PLACEHOLDER';
   const isHere = words.at(-1) === 'here';
+  if (words[0] === 'user' && /^(?:provided|specified|supplied|given)$/.test(words[1] ?? '')) return true;
   if (text.includes(' ')) return isHere && words.length <= 6 && (words[0] === 'insert' || words.at(-2) === 'goes');
   return isHere || words[0] === 'your' || (text.includes('_') && words.at(-1) === 'placeholder');
 }

@@ -1,0 +1,36 @@
+import { ensureFinal } from '../../../src/compiler/passes/ensure-final.ts';
+import { linkSteps } from '../../../src/compiler/passes/link-steps.ts';
+import { mergeTemplates } from '../../../src/compiler/passes/merge-templates.ts';
+import { resolveReferences } from '../../../src/compiler/passes/resolve-references.ts';
+import { Report } from '../../../src/diagnostics/report.ts';
+import { printExpr, printPath, printRef } from '../../../src/expression/print.ts';
+import { Severity } from '../../../src/gen/condor/v1/diagnostic_pb.ts';
+import { readPlan } from '../../../src/plan/read-plan.ts';
+
+export const tool = (id, args = {}, rest = {}) => ({ id, kind: 'tool-call', toolId: `${id}.run`, args, ...rest });
+
+function frozen(value) {
+  if (typeof value === 'object' && value !== null) Object.values(Object.freeze(value)).forEach(frozen);
+  return value;
+}
+
+/** Runs the pipeline as far as references, and shows the step called `it`. */
+export function resolve(steps, userMessage = 'Do it.') {
+  const before = new Report();
+  const draft = readPlan(frozen({ userMessage, steps }), before);
+  const plan = linkSteps(ensureFinal(mergeTemplates(draft, [], before), draft, before), draft, before);
+  const report = new Report();
+  resolveReferences(plan, report);
+  const step = plan.byId.get('it');
+  const withSeverity = (severity) => report.diagnostics.filter((diagnostic) => diagnostic.severity === severity);
+  return {
+    step,
+    normalized: plan.steps.slice(0, steps.length).map(({ source }) => source),
+    errors: withSeverity(Severity.ERROR),
+    repairs: withSeverity(Severity.REPAIR),
+    reads: step.reads.map(({ ref, edge }) => `${edge} ${printRef(ref)}`),
+    bindings: step.bindings.map(
+      ({ path, value, omitIfNull }) => `${printPath(path)}${omitIfNull ? '?' : ''} = ${printExpr(value)}`,
+    ),
+  };
+}
