@@ -1,0 +1,57 @@
+import manifest from '../../package.json' with { type: 'json' };
+import { NearNames } from '../diagnostics/near-names.ts';
+import { InvalidRequestError } from '../diagnostics/request-error.ts';
+import { didYouMean, quote } from '../diagnostics/wording.ts';
+import { parseCall } from './command.ts';
+import { COMMANDS } from './command-table.ts';
+import { EXIT, UsageError } from './exit.ts';
+import { commandHelp, overview } from './help.ts';
+import { ignoreClosedPipes, print, printable, printError } from './terminal.ts';
+
+/** Resolves to the exit code. */
+export async function runCommandLine(args: string[]): Promise<number> {
+  ignoreClosedPipes();
+  try {
+    return await dispatch(args);
+  } catch (error) {
+    if (error instanceof UsageError || error instanceof InvalidRequestError) {
+      for (const line of error.message.split('\n')) printError(`condor: ${printable(line)}`);
+      return EXIT.usage;
+    }
+    console.error('condor: internal error.', error);
+    return EXIT.internal;
+  }
+}
+
+async function dispatch([name, ...args]: string[]): Promise<number> {
+  if (name === undefined) {
+    printError(overview());
+    return EXIT.usage;
+  }
+  if (name === '--version') {
+    print(manifest.version);
+    return EXIT.ok;
+  }
+  if (name === 'help' || asksForHelp(name)) {
+    if (args[0] !== undefined && Object.hasOwn(COMMANDS, args[0])) return dispatch([args[0], '--help']);
+    print(overview());
+    return EXIT.ok;
+  }
+
+  const entry = Object.hasOwn(COMMANDS, name) ? COMMANDS[name] : undefined;
+  if (entry === undefined) {
+    const hint = didYouMean(new NearNames(Object.keys(COMMANDS)).to(name)) || ' "condor --help" lists them.';
+    throw new UsageError(`There is no command ${quote(name)}.${hint}`);
+  }
+  const { command } = await entry.load();
+  if (args.some(asksForHelp)) {
+    print(commandHelp(name, entry.summary, command));
+    return EXIT.ok;
+  }
+  const { options, operands } = parseCall(command, args);
+  return command.run(options, operands);
+}
+
+function asksForHelp(arg: string): boolean {
+  return arg === '--help' || arg === '-h';
+}

@@ -1,0 +1,16 @@
+import type { Command } from './command.ts';
+
+interface Entry {
+  readonly summary: string;
+  /** A command is loaded only when called, so that none pays for another's imports. */
+  readonly load: () => Promise<{ command: Command }>;
+}
+
+export const COMMANDS: Readonly<Record<string, Entry>> = {
+  compile: { summary: 'Check a plan and print the graph to run', load: () => import('./commands/compile.ts') },
+  normalize: { summary: 'Check a plan and print its repaired form', load: () => import('./commands/normalize.ts') },
+  lower: { summary: "Order a plan's steps, without checking its tools", load: () => import('./commands/lower.ts') },
+  ledger: { summary: 'Say what became of each step', load: () => import('./commands/ledger.ts') },
+  serve: { summary: 'Serve the compiler over gRPC and HTTP', load: () => import('./commands/serve.ts') },
+  healthcheck: { summary: 'Ask a server whether it is healthy', load: () => import('./commands/healthcheck.ts') },
+};

@@ -1,0 +1,67 @@
+import { listNames } from '../../diagnostics/wording.ts';
+import { type CompileResponse, CompileResponseSchema } from '../../gen/condor/v1/compiler_pb.ts';
+import { type CostRange, Gate, type Node } from '../../gen/condor/v1/graph_pb.ts';
+import { compile } from '../../index.ts';
+import { defineCommand } from '../command.ts';
+import { levelRows } from '../level-rows.ts';
+import { HOST_OPTIONS, JSON_OPTION, PLAN_DETAILS, readPlanInput } from '../plan-input.ts';
+import { printResponse } from '../print-response.ts';
+import { count, print, table } from '../terminal.ts';
+
+export const command = defineCommand({
+  operands: ['[PLAN]'],
+  options: { ...HOST_OPTIONS, ...JSON_OPTION },
+  details: PLAN_DETAILS,
+  async run(options, [path]) {
+    const { source, request } = await readPlanInput(path, options);
+    return printResponse(CompileResponseSchema, compile(request), { json: options.json, source, show });
+  },
+});
+
+function show({ graph }: CompileResponse): void {
+  if (graph === undefined) return;
+  const nodes = new Map(graph.nodes.map((node) => [node.id, node]));
+  const bodyOf = (id: string) => {
+    const kind = nodes.get(id)?.kind;
+    return kind?.case === 'loop' ? kind.value.levels : undefined;
+  };
+  // A synthesizer is in no level, so the steps that it merges stand for it.
+  const sourcesOf = ({ needs, joins, waits }: Node) => [...needs, ...joins.flatMap((join) => join.anyOf), ...waits];
+  const merged = (id: string) => {
+    const node = nodes.get(id);
+    if (node?.kind.case === 'costGate') return [];
+    return node?.kind.case === 'synthesizer' ? sourcesOf(node) : [id];
+  };
+  const cells = (id: string) => {
+    const node = nodes.get(id);
+    return node === undefined ? [] : [describe(node), listNames([...new Set(sourcesOf(node).flatMap(merged))])];
+  };
+  const rows = levelRows(graph.levels, bodyOf, cells);
+  print(table([['LEVEL', 'STEP', 'DOES', 'AFTER'], ...rows]));
+  const medical = graph.medicalMode ? ' Medical mode is on.' : '';
+  print(`\n${count(rows.length, 'step')} in ${count(graph.levels.length, 'level')}. ${cost(graph.cost)}${medical}`);
+}
+
+function describe({ kind, arm }: Node): string {
+  const condition = arm === undefined ? '' : ` if ${arm.when ? '' : 'not '}${arm.branchId}`;
+  switch (kind.case) {
+    case 'toolCall':
+      return `call ${kind.value.toolId}${condition}${kind.value.gate === Gate.NONE ? '' : ', once approved'}`;
+    case 'agentCall':
+      return `ask the ${kind.value.prompt?.role}${condition}`;
+    case 'loop':
+      return `loop at most ${count(kind.value.maxIterations, 'time')}${condition}`;
+    case 'approval':
+      return `ask for approval${condition}`;
+    case 'final':
+      return 'answer';
+    default:
+      return `${kind.case}${condition}`;
+  }
+}
+
+function cost(range: CostRange | undefined): string {
+  const cents = (amount = 0) => Number(amount.toFixed(4));
+  if (range?.maxCents === undefined) return `Cost: ${cents(range?.minCents)} cents or more.`;
+  return `Cost: ${cents(range.minCents)} to ${cents(range.maxCents)} cents.`;
+}

@@ -1,0 +1,22 @@
+import { ConfigError, readConfig } from '../../server/config.ts';
+import { SETTING_NAMES } from '../../server/settings.ts';
+import { serveUntil } from '../../server/workers.ts';
+import { defineCommand } from '../command.ts';
+import { EXIT, UsageError } from '../exit.ts';
+import { givenSettings, settingOptions } from '../server-options.ts';
+
+export const command = defineCommand({
+  operands: [],
+  options: settingOptions(SETTING_NAMES),
+  details: `ADDRESS is HOST:PORT or unix:PATH. Port 0 takes a free port, which the log names.\nEach option can be set by a variable too, such as CONDOR_TLS_CERT. The option wins.`,
+  async run(options) {
+    // A second Ctrl-C finds no listener, and so ends the process at once.
+    const stop = new Promise((resolve) => process.on('SIGTERM', resolve).once('SIGINT', resolve));
+    try {
+      await serveUntil(readConfig(givenSettings(SETTING_NAMES, options)), stop);
+      return EXIT.ok;
+    } catch (error) {
+      throw error instanceof ConfigError ? new UsageError(error.message) : error;
+    }
+  },
+});

@@ -1,0 +1,60 @@
+import { quote } from '../diagnostics/wording.ts';
+import { type Diagnostic, Severity } from '../gen/condor/v1/diagnostic_pb.ts';
+import { locate } from '../plan/locate.ts';
+import type { Source } from './plan-input.ts';
+import { count, paint, printable, printError } from './terminal.ts';
+
+const LOOKS = {
+  [Severity.ERROR]: { label: 'error', colour: 'red' },
+  [Severity.WARNING]: { label: 'warning', colour: 'yellow' },
+  [Severity.REPAIR]: { label: 'repair', colour: 'cyan' },
+} as const;
+
+/** A model's plan is often one long line, of which only this much is shown. */
+const EXCERPT = { before: 60, marked: 60, after: 30 };
+/** Of warnings and repairs. Errors are all shown. */
+const MOST_NOTES = 20;
+
+/** Prints diagnostics for people, on standard error. Errors come last, where the eye lands. */
+export function printDiagnostics(diagnostics: readonly Diagnostic[], source: Source): void {
+  const errors = diagnostics.filter(({ severity }) => severity === Severity.ERROR);
+  const notes = [Severity.WARNING, Severity.REPAIR].flatMap((wanted) =>
+    diagnostics.filter(({ severity }) => severity === wanted),
+  );
+  for (const note of notes.slice(0, MOST_NOTES)) printError(formatDiagnostic(note, source));
+  if (notes.length > MOST_NOTES) {
+    printError(`… and ${notes.length - MOST_NOTES} more warnings and repairs. --json lists them all.\n`);
+  }
+  for (const error of errors) printError(formatDiagnostic(error, source));
+  if (errors.length > 0) printError(`${printable(source.name)} has ${count(errors.length, 'error')}.`);
+}
+
+function formatDiagnostic({ severity, code, message, stepId, path }: Diagnostic, { name, text }: Source): string {
+  const { label, colour } = LOOKS[severity as keyof typeof LOOKS];
+  const place = locate(text, path);
+  const where = place === undefined ? name : `${name}:${place.line}:${place.column}`;
+  const step = stepId === '' ? '' : `  step ${quote(stepId)}`;
+  const heading = `${paint(['bold', colour], `${label}[${code}]`)} ${printable(where + step)}\n  ${printable(message)}\n`;
+  if (place === undefined) return heading;
+
+  const { before, marked, after } = excerpt(text, place.offset, place.length);
+  const gutter = `  ${place.line} | `;
+  const carets = paint(colour, '^'.repeat(Math.max(1, [...marked].length)));
+  const underline = `${'| '.padStart(gutter.length)}${' '.repeat([...before].length)}${carets}`;
+  return `${heading}${gutter}${before}${marked}${after}\n${underline}\n`;
+}
+
+/** The part of a line around the first line of a span. */
+function excerpt(text: string, start: number, length: number) {
+  const lineStart = start === 0 ? 0 : text.lastIndexOf('\n', start - 1) + 1;
+  const lineEnd = start + text.slice(start).search(/\r|\n|$/);
+  const end = Math.min(start + length, start + EXCERPT.marked, lineEnd);
+  const from = Math.max(lineStart, start - EXCERPT.before);
+  const to = Math.min(lineEnd, end + EXCERPT.after);
+  const show = (a: number, b: number) => printable(text.slice(a, b).replaceAll('\t', ' ').toWellFormed());
+  return {
+    before: (from > lineStart ? '…' : '') + show(from, start).trimStart(),
+    marked: show(start, end),
+    after: show(end, to) + (to < lineEnd ? '…' : ''),
+  };
+}

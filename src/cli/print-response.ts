@@ -1,0 +1,28 @@
+import { type DescMessage, type MessageShape, toJson } from '@bufbuild/protobuf';
+import { JSON_FORMAT, type Verdict } from '../server/response.ts';
+import { EXIT } from './exit.ts';
+import type { Source } from './plan-input.ts';
+import { printDiagnostics } from './print-diagnostics.ts';
+import { printJson } from './terminal.ts';
+
+interface Output<Response> {
+  readonly json: boolean | undefined;
+  readonly source: Source;
+  /** Prints the result of a sound plan for people. */
+  readonly show: (response: Response) => void;
+}
+
+/** Prints a response as the RPC's JSON or for people, and returns the exit code. */
+export function printResponse<Schema extends DescMessage>(
+  schema: Schema,
+  response: MessageShape<Schema> & Verdict,
+  { json, source, show }: Output<MessageShape<Schema>>,
+): number {
+  if (json) {
+    printJson(toJson(schema, response, JSON_FORMAT));
+  } else {
+    printDiagnostics(response.diagnostics, source);
+    if (response.ok) show(response);
+  }
+  return response.ok ? EXIT.ok : EXIT.failed;
+}
