@@ -10,9 +10,20 @@ type Key = string | number;
  * Applies a schema to a value, parts of which may be pending. The library's own walk cannot leave a verdict open,
  * and offers no way to replace its backtracking patterns or its quadratic `uniqueItems`.
  */
-export class Judge {
+export function judge(node: SchemaNode, value: Json): Verdict {
+  const verdict = new Judge(Object.keys).verdict(node, value);
+  // What is said about a misfit must not depend on the order of keys, but a sound value need not pay for sorting.
+  return Array.isArray(verdict) ? new Judge((object) => Object.keys(object).sort()).verdict(node, value) : verdict;
+}
+
+class Judge {
+  readonly #keysOf: (object: JsonObject) => string[];
   /** Kept once two schemas can reach one value, or a recursive choice would take exponential time. */
   #verdicts: Map<Json, Map<SchemaNode, Verdict>> | undefined;
+
+  constructor(keysOf: (object: JsonObject) => string[]) {
+    this.#keysOf = keysOf;
+  }
 
   verdict(node: SchemaNode, value: Json): Verdict {
     if (typeof value !== 'object' || value === null) return this.#judge(node, value);
@@ -39,7 +50,7 @@ export class Judge {
       if (!Object.hasOwn(object, key)) verdict = both(verdict, MISSING, key);
       else if (object[key] === PENDING_OR_ABSENT) verdict = both(verdict, undefined);
     }
-    for (const key of Object.keys(object)) {
+    for (const key of this.#keysOf(object)) {
       const value = object[key] ?? null;
       const declared = node.properties.get(key);
       let isCovered = declared !== undefined;

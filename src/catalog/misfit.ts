@@ -27,6 +27,7 @@ export interface Wanted {
 export type Verdict = true | undefined | Misfit[];
 
 const MOST_LISTED = 12;
+const MOST_KEPT = 10_000;
 
 export function invalid(problem: string): Misfit[] {
   return [{ kind: 'invalid', path: [], problem }];
@@ -50,14 +51,16 @@ function showValue(value: Json): string {
   return typeof value === 'string' ? quote(value) : canonicalJson(value).slice(0, 130).toWellFormed();
 }
 
-/** Both verdicts together; `second` is about the member `key`, if one is given. */
+/** Both verdicts together, added to `first` if that is a list. `second` is about the member `key`, if one is given. */
 export function both(first: Verdict, second: Verdict, key?: string | number): Verdict {
   if (second === true) return first;
   if (second === undefined) return first === true ? undefined : first;
-  const earlier = Array.isArray(first) ? first : [];
-  if (earlier.length >= LIMITS.errors) return first;
-  const later = key === undefined ? second : second.map((misfit) => ({ ...misfit, path: [key, ...misfit.path] }));
-  return [...earlier, ...later];
+  const misfits = Array.isArray(first) ? first : [];
+  for (const misfit of second) {
+    if (misfits.length >= MOST_KEPT) break;
+    misfits.push(key === undefined ? misfit : { ...misfit, path: [key, ...misfit.path] });
+  }
+  return misfits;
 }
 
 /** Why a value fits none of a choice's forms, told by the form that it was meant for where that is clear. */
@@ -65,9 +68,10 @@ export function explainChoice(forms: readonly Misfit[][]): Misfit[] {
   const ofType = forms.filter((misfits) => !misfits.some(isWrongValue));
   if (ofType.length === 0) return mergeWanted(forms.flatMap((misfits) => misfits.find(isWrongValue) ?? []));
   const tagged = ofType.filter((misfits) => !misfits.some(isWrongTag));
-  const meant = tagged.length > 0 ? tagged : ofType;
+  const candidates = tagged.length > 0 ? tagged : ofType;
+  if (candidates.length === 1) return candidates.flat();
+  const meant = candidates.map((misfits) => misfits.slice(0, LIMITS.errors));
   const [first = []] = meant;
-  if (meant.length === 1) return first;
   const shared = first.filter((misfit) => meant.every((misfits) => misfits.some((other) => isAlike(misfit, other))));
   if (shared.length > 0) {
     return shared.flatMap((misfit) =>

@@ -1,3 +1,4 @@
+import type { Path } from '../diagnostics/pointer.ts';
 import { JSON_TYPES, type JsonType, jsonTypeOf } from '../expression/json.ts';
 import type { Types } from '../expression/type-of.ts';
 import type { SchemaNode } from './schema-node.ts';
@@ -45,15 +46,24 @@ export function fieldsOf(shape: Shape): string[] {
 
 /** Whether a key is unknown: the schema lists at least one property, lacks this one, and does not allow more. */
 export function lacksField(node: SchemaNode, key: string): boolean {
-  return stanceOn(node, key) === 'lacks';
+  return !allowsField(node, key) && listsFields(node);
 }
 
-function stanceOn(node: SchemaNode, key: string): 'has' | 'lacks' | 'silent' {
-  if (node.properties.has(key) || node.required.includes(key)) return 'has';
+/** Whether every object of this shape has the key. */
+export function requiresField(shape: Shape, key: string): boolean {
+  const requires = (node: SchemaNode): boolean =>
+    node.required.includes(key) ||
+    node.allOf.some(requires) ||
+    node.choices.some(({ forms }) => requiresField(forms, key));
+  const objects = shape?.filter((node) => admittedTypes(node).has('object')) ?? [];
+  return objects.length > 0 && objects.every(requires);
+}
+
+function allowsField(node: SchemaNode, key: string): boolean {
+  if (node.properties.has(key) || node.required.includes(key)) return true;
   const rest = node.additionalProperties ?? node.unevaluatedProperties;
-  if (rest?.isNever === false || node.patternProperties.some(([pattern]) => pattern.test(key) !== false)) return 'has';
-  if (node.parts().some((part) => stanceOn(part, key) === 'has')) return 'has';
-  return listsFields(node) ? 'lacks' : 'silent';
+  if (rest?.isNever === false || node.patternProperties.some(([pattern]) => pattern.test(key) !== false)) return true;
+  return node.parts().some((part) => allowsField(part, key));
 }
 
 function listsFields(node: SchemaNode): boolean {
@@ -107,4 +117,9 @@ function ownMember(node: SchemaNode, key: string | number | undefined): Shape {
 
 function listOf(node: SchemaNode | undefined): Shape {
   return node && [node];
+}
+
+/** The shape of what is written at a place inside a value. */
+export function shapeAt(root: SchemaNode, path: Path): Shape {
+  return path.reduce<Shape>((shape, key) => memberOf(shape, key, 'written'), [root]);
 }

@@ -2,7 +2,7 @@ import { toPointer } from '../diagnostics/pointer.ts';
 import { InvalidRequestError } from '../diagnostics/request-error.ts';
 import { canonicalJson, type Json } from '../expression/json.ts';
 import { DEEPEST_SCHEMA, isDeeperThan } from './depth.ts';
-import { Judge } from './judge.ts';
+import { judge } from './judge.ts';
 import { clauseOf, distinct } from './misfit.ts';
 import { readSchema, UnusableSchema } from './read-schema.ts';
 import type { SchemaNode } from './schema-node.ts';
@@ -51,7 +51,7 @@ export class ToolSchema {
     if (isDeeperThan(value, DEEPEST_SCHEMA)) {
       return [{ path: '', message: `The value is nested more than ${DEEPEST_SCHEMA} levels deep.` }];
     }
-    const verdict = new Judge().verdict(this.root, value);
+    const verdict = judge(this.root, value);
     if (!Array.isArray(verdict)) return [];
     return distinct(verdict).map((misfit) => ({
       path: toPointer(misfit.path),

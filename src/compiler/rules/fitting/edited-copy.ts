@@ -1,0 +1,49 @@
+import type { Path } from '../../../diagnostics/pointer.ts';
+import { type Json, setMember } from '../../../expression/json.ts';
+import type { Binding } from '../../../gen/condor/v1/expression_pb.ts';
+
+type Container = Record<string | number, Json>;
+
+/** Changes places in a value without touching the original, copying each container at most once. */
+export class EditedCopy {
+  value: Json;
+  readonly #copies = new Set<Json | undefined>();
+
+  constructor(original: Json) {
+    this.value = original;
+  }
+
+  /** Undefined removes the key. */
+  set(path: Path, member: Json | undefined): void {
+    let container = this.#copyOf(this.value);
+    this.value = container;
+    for (const [position, key] of path.entries()) {
+      if (position < path.length - 1) {
+        const inner = this.#copyOf(container[key]);
+        setMember(container, key, inner);
+        container = inner;
+      } else if (member === undefined) delete container[key];
+      else setMember(container, key, member);
+    }
+  }
+
+  #copyOf(value: Json | undefined): Container {
+    if (this.#copies.has(value)) return value as Container;
+    const copy = Array.isArray(value) ? [...value] : { ...(value as Container) };
+    this.#copies.add(copy);
+    return copy as Container;
+  }
+}
+
+export function valueAt(root: Json, path: Path): Json | undefined {
+  let value: Json | undefined = root;
+  for (const key of path) {
+    if (typeof value !== 'object' || value === null || !Object.hasOwn(value, key)) return undefined;
+    value = (value as Container)[key];
+  }
+  return value;
+}
+
+export function placeOf({ path }: Binding): Path {
+  return path.map(({ segment }) => segment.value as string | number);
+}

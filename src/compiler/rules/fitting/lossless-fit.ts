@@ -1,0 +1,38 @@
+import { hasType } from '../../../catalog/judge-value.ts';
+import type { Wanted } from '../../../catalog/misfit.ts';
+import { LIMITS } from '../../../diagnostics/limits.ts';
+import { isJsonObject, type Json, jsonEquals } from '../../../expression/json.ts';
+import { parseStrictJson, Unreadable } from '../../../plan/parse-json.ts';
+import { nestsDeeperThan } from '../../../plan/plain-json.ts';
+
+/** The one wanted value that says just what `value` does, if there is one. `depth` is where it lies in the arguments. */
+export function losslessFit(value: Json, { types, values }: Wanted, depth: number): Json | undefined {
+  if (typeof value === 'object') return undefined;
+  const text = String(value);
+  const other = typeof value === 'string' ? decode(value, depth) : text;
+  // 1.1 may have been written 1.10, which is another version, code or amount as text.
+  const isExact = typeof value !== 'number' || Number.isSafeInteger(value);
+  if (other !== undefined && isExact && hasType(other, types)) return other;
+  if (other !== undefined && values.some((listed) => jsonEquals(listed, other))) return other;
+  const lower = text.toLowerCase();
+  const alike = new Set(values.filter((listed) => typeof listed === 'string' && listed.toLowerCase() === lower));
+  return alike.size === 1 ? [...alike][0] : undefined;
+}
+
+function decode(text: string, depth: number): Json | undefined {
+  if (/^(?:true|false)$/i.test(text)) return text.toLowerCase() === 'true';
+  const parsed = parseStrictJson(text);
+  if (parsed === undefined || parsed instanceof Unreadable || parsed.flaws.length > 0) return undefined;
+  const { value } = parsed;
+  if (typeof value === 'number') return String(value) === text ? value : undefined;
+  const isContainer = typeof value === 'object' && value !== null;
+  return isContainer && !nestsDeeperThan(LIMITS.nesting - depth, value) ? value : undefined;
+}
+
+/** Whether a value would be read as it stands, had the plan held it: no reference, stand-in or `$literal`. */
+export function isPlainData(value: Json, isStandIn: (text: string) => boolean): boolean {
+  if (typeof value === 'string') return !value.includes('{{') && !isStandIn(value);
+  if (typeof value !== 'object' || value === null) return true;
+  if (isJsonObject(value) && Object.hasOwn(value, '$literal')) return false;
+  return Object.values(value).every((member) => isPlainData(member, isStandIn));
+}

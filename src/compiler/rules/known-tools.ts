@@ -1,0 +1,31 @@
+// { "kind": "tool-call", "toolId": "orders.gte" }, or a role's id as the tool.
+
+import type { Path } from '../../diagnostics/pointer.ts';
+import { didYouMean, listNames, quote } from '../../diagnostics/wording.ts';
+import type { ResolvedStep } from '../../plan/resolved-plan.ts';
+import type { Checking } from './checking.ts';
+
+export function knownTools(step: ResolvedStep, checking: Checking): void {
+  const { source } = step;
+  const { tools } = checking.catalog;
+  if (source.kind === 'tool-call' && !tools.has(source.toolId)) refuse(step, source.toolId, ['toolId'], checking);
+  if (source.kind !== 'agent-call') return;
+  for (const [position, id] of source.toolIds?.entries() ?? []) {
+    if (!tools.has(id)) refuse(step, id, ['toolIds', position], checking);
+  }
+}
+
+// However near a name is, it may be another tool with other effects, so it is never a repair.
+function refuse(step: ResolvedStep, id: string, at: Path, { plan, catalog, context, report }: Checking): void {
+  if (report.full) return;
+  const site = plan.site(step, ...at);
+  if (context.roles.has(id)) {
+    const advice = at[0] === 'toolId' ? 'Make this an agent-call with it as the role.' : 'Give it a step of its own.';
+    report.error('id-kind-mismatch', site, `${quote(id)} is a role, not a tool. ${advice}`);
+    return;
+  }
+  const near = catalog.idsNear(id);
+  const all = near.length > 0 ? '' : listNames([...catalog.tools.keys()].sort());
+  const advice = didYouMean(near) || (all ? ` The tools are: ${all}.` : ' The catalog has no tools.');
+  report.error('unknown-tool', site, `There is no tool ${quote(id)}.${advice}`, near);
+}

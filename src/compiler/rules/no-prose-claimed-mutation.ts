@@ -1,0 +1,57 @@
+// { "kind": "final", "prompt": "Tell the user the refund has been issued." }, and no step calls payments.refund.
+
+import { quote } from '../../diagnostics/wording.ts';
+import { type ResolvedStep, toolIdsOf } from '../../plan/resolved-plan.ts';
+import type { Checking } from './checking.ts';
+import { type Claim, findClaims } from './prose/find-claims.ts';
+import { actionsOf, toolsFor, toolWords } from './prose/tool-actions.ts';
+import { wordsOf } from './prose/write-words.ts';
+
+export function noProseClaimedMutation(checking: Checking): void {
+  const { plan, catalog, report } = checking;
+  if (catalog.tools.size === 0) return;
+  let mayBeTrue: ((claim: Claim) => boolean) | undefined;
+  for (const step of plan.steps) {
+    const { source } = step;
+    if ((source.kind !== 'final' && source.kind !== 'agent-call') || step.draftIndex < 0 || report.full) continue;
+    // A step gets one error, though its description often repeats its prompt.
+    for (const field of ['prompt', 'description'] as const) {
+      const claim = findClaims(source[field] ?? '').find((found) => {
+        if (toolsFor(found, catalog).length === 0) return false;
+        mayBeTrue ??= weighPlan(checking);
+        return !mayBeTrue(found);
+      });
+      if (claim === undefined) continue;
+      refuse(claim, step, field, checking);
+      break;
+    }
+  }
+}
+
+/** This is an error, so any doubt goes to the plan. */
+function weighPlan({ plan, catalog, context }: Checking): (claim: Claim) => boolean {
+  const used = [...new Set(plan.steps.flatMap(toolIdsOf))].map((id) => toolWords(id, catalog));
+  const writes = used.filter(({ isRead }) => !isRead);
+  const kinds = new Set(plan.steps.map(({ source }) => source.kind));
+  // A tool such as `http.request` may make any write, and so may a step that could not be read.
+  if (kinds.has('malformed') || writes.some(({ actions }) => actions.length === 0)) return () => true;
+  const made = new Set(writes.flatMap(({ actions }) => actions));
+  const touched = new Set(writes.flatMap(({ nouns }) => nouns));
+  const lookedUp = new Set(used.flatMap(({ nouns }) => nouns));
+  const said = new Set(wordsOf(context.userMessage ?? plan.head.userMessage ?? ''));
+  return (claim) => {
+    const { tense, action, noun, verb } = claim;
+    if (touched.has(noun) || made.has(actionsOf(claim).at(-1) ?? action)) return true;
+    if (tense === 'order') return false;
+    // A booking sends its own confirmation; the user may have said it first; a look-up may have found it.
+    if ((action === 'send' && writes.length > 0) || said.has(verb)) return true;
+    return (tense === 'past' && lookedUp.has(noun)) || (kinds.has('branch') && lookedUp.has(noun));
+  };
+}
+
+function refuse(claim: Claim, step: ResolvedStep, field: string, { plan, catalog, report }: Checking): void {
+  const tools = toolsFor(claim, catalog);
+  const says = claim.tense === 'order' ? 'orders a write' : 'claims a write';
+  const message = `${quote(claim.sentence)} ${says} that no step makes. Add a tool-call to ${tools.map(quote).join(' or ')}, or reword it.`;
+  report.error('prose-claimed-mutation', plan.site(step, field), message, tools);
+}

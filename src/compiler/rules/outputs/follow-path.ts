@@ -1,0 +1,83 @@
+import { nodeWith } from '../../../catalog/schema-node.ts';
+import { memberOf, type Shape, typesOf } from '../../../catalog/shape.ts';
+import { operandsOf } from '../../../expression/build.ts';
+import { type Expr, Op, type PathSegment, type Ref, RefRoot } from '../../../gen/condor/v1/expression_pb.ts';
+import type { Checking } from '../checking.ts';
+import { NUMBER, outputOf } from './output-schemas.ts';
+
+export interface Followed {
+  /** Of the value at the path's end; or, if it is stuck, of the value that lacks the next segment. */
+  readonly shape: Shape;
+  /** The position of the first segment that surely reads nothing. */
+  readonly stuckAt?: number;
+}
+
+const LIST = [nodeWith({ types: ['array'] })];
+const isEach = ({ segment }: PathSegment): boolean => segment.case === 'each';
+
+/** Does to a shape what `readPath` does to a value. After a `[*]`, the shape is that of one item. */
+export function followPath(start: Shape, path: readonly PathSegment[]): Followed {
+  let shape = start;
+  for (const [position, part] of path.entries()) {
+    if (shape === undefined) break;
+    const next = follow(shape, part);
+    if (next?.length === 0) return { shape, stuckAt: position };
+    shape = next;
+  }
+  return { shape };
+}
+
+function follow(shape: Shape, { segment }: PathSegment): Shape {
+  if (segment.case !== 'key' && segment.case !== 'index') return memberOf(shape, undefined, 'read');
+  const field = memberOf(shape, String(segment.value), 'read');
+  if (segment.case === 'index') {
+    const item = memberOf(shape, segment.value, 'read');
+    // A schema with `items` and no `type` admits objects too, but does not mean them.
+    return item?.length ? [...item, ...(field ?? [])] : item && field;
+  }
+  if (segment.value !== 'length') return field;
+  const types = typesOf(shape);
+  const hasLength = types === undefined || types.has('array') || types.has('string');
+  return field && hasLength ? [...field, NUMBER] : field;
+}
+
+/** The shape of what a reference's path starts from. */
+export function startOf(ref: Ref, checking: Checking): Shape {
+  const { plan, context } = checking;
+  if (ref.root === RefRoot.INPUT) return context.inputSchema && [context.inputSchema.root];
+  if (ref.root === RefRoot.LOOP_ITERATION || ref.root === RefRoot.LOOP_NUMBER) return [NUMBER];
+  if (ref.root === RefRoot.LOOP_ITEM) {
+    const list = plan.byId.get(ref.loopId)?.test;
+    return list && itemsOf(list, checking);
+  }
+  const producer = plan.byId.get(ref.stepId);
+  const output = producer && outputOf(producer, checking);
+  return output && [output];
+}
+
+/** The shape of a reference's value; undefined if it is unknown, or already reported. */
+export function shapeOf(ref: Ref, checking: Checking): Shape {
+  const { shape, stuckAt } = followPath(startOf(ref, checking), ref.path);
+  if (stuckAt !== undefined) return undefined;
+  return ref.path.some(isEach) ? LIST : shape;
+}
+
+// Kept, or loops that each read the item of the one around them through `??` would take exponential time.
+const itemShapes = new WeakMap<Expr, Shape>();
+
+function itemsOf(list: Expr, checking: Checking): Shape {
+  if (!itemShapes.has(list)) {
+    const shapes = (operandsOf(list, Op.COALESCE) ?? [list])
+      .filter(({ form }) => form.value !== '[]')
+      .map(({ form }) => (form.case === 'ref' ? itemsOfRef(form.value, checking) : undefined));
+    const isKnown = shapes.length > 0 && shapes.every((shape) => shape?.length);
+    itemShapes.set(list, isKnown ? [...new Set(shapes.flatMap((shape) => shape ?? []))] : undefined);
+  }
+  return itemShapes.get(list);
+}
+
+function itemsOfRef(ref: Ref, checking: Checking): Shape {
+  const { shape, stuckAt } = followPath(startOf(ref, checking), ref.path);
+  if (stuckAt !== undefined) return undefined;
+  return ref.path.some(isEach) ? shape : memberOf(shape, undefined, 'read');
+}

@@ -1,0 +1,65 @@
+import { nodeWith, SchemaNode } from '../../../catalog/schema-node.ts';
+import { ToolSchema } from '../../../catalog/tool-schema.ts';
+import { isGroup, type ResolvedPlan, type ResolvedStep } from '../../../plan/resolved-plan.ts';
+import type { Checking } from '../checking.ts';
+
+export const ANYTHING = new SchemaNode();
+export const NUMBER = nodeWith({ types: ['number'] });
+const TEXT = nodeWith({ types: ['string'] });
+const BOOLEAN = nodeWith({ types: ['boolean'] });
+const BRANCH = objectOf([['result', BOOLEAN]]);
+const APPROVAL = objectOf([['comment', nodeWith({ types: ['string', 'null'] })]]);
+
+// Plans and their steps are private to one call, and these entries go with them.
+const declared = new WeakMap<ResolvedStep, ToolSchema>();
+const loopOutputs = new WeakMap<ResolvedStep, SchemaNode>();
+const bodies = new WeakMap<ResolvedPlan, Map<ResolvedStep | undefined, ResolvedStep[]>>();
+
+/** An agent's `outputSchema`. It is the plan's, so it may have a defect. */
+export function declaredSchemaOf(step: ResolvedStep): ToolSchema | undefined {
+  if (step.source.kind !== 'agent-call' || step.source.outputSchema === undefined) return undefined;
+  const schema = declared.get(step) ?? new ToolSchema(step.source.outputSchema);
+  declared.set(step, schema);
+  return schema;
+}
+
+/** The schema of what a step yields; undefined if that is not known. */
+export function outputOf(step: ResolvedStep, checking: Checking): SchemaNode | undefined {
+  const { source } = step;
+  switch (source.kind) {
+    case 'tool-call':
+      return checking.catalog.tools.get(source.toolId)?.outputSchema?.root;
+    case 'agent-call': {
+      const schema = declaredSchemaOf(step);
+      if (schema === undefined) return TEXT;
+      return schema.defect === undefined ? schema.root : undefined;
+    }
+    case 'branch':
+      return BRANCH;
+    case 'approval':
+      return APPROVAL;
+    case 'loop':
+      return loopOutputs.get(step) ?? describeLoop(step, checking);
+    default:
+      return undefined;
+  }
+}
+
+function describeLoop(loop: ResolvedStep, checking: Checking): SchemaNode {
+  const { plan } = checking;
+  const byLoop = bodies.get(plan) ?? Map.groupBy(plan.steps, (step) => step.loop);
+  bodies.set(plan, byLoop);
+  const body = (byLoop.get(loop) ?? []).filter((step) => !isGroup(step));
+  const iteration = objectOf(body.map((step) => [step.id, outputOf(step, checking) ?? ANYTHING]));
+  const output = objectOf([
+    ['all', nodeWith({ types: ['array'], items: iteration })],
+    ['last', iteration],
+    ['exhausted', BOOLEAN],
+  ]);
+  loopOutputs.set(loop, output);
+  return output;
+}
+
+function objectOf(fields: readonly (readonly [string, SchemaNode])[]): SchemaNode {
+  return nodeWith({ types: ['object'], properties: new Map(fields) });
+}
