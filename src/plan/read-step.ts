@@ -9,7 +9,7 @@ import { describe, Faults, type Field } from './fields.ts';
 import { checkLoopMode } from './loop-mode.ts';
 import { readField } from './read-field.ts';
 import type { StepReading } from './read-input-refs.ts';
-import { COMMON_SHAPE, STEP_SCHEMAS, type Step } from './schema.ts';
+import { COMMON_SHAPE, STEP_SCHEMAS, type Step, type StepKind } from './schema.ts';
 import { STEP_KINDS } from './spellings.ts';
 import { aStep, settleUnknownKeys } from './unknown-keys.ts';
 import { isReservedId, type WrittenStep } from './written-steps.ts';
@@ -62,7 +62,7 @@ export function readStep(written: WrittenStep, reading: StepReading): DraftStep 
     return { kind: 'malformed', id };
   }
   for (const [kept, other] of fields.clashes) faults.clash(kept, other);
-  checkId(fields.known.get('id'), faults);
+  checkId(fields.known.get('id'), kind, faults);
   if (written.tooDeep) {
     faults.pastLimit(pointer, `Steps nest more than ${LIMITS.nesting} levels deep. List them side by side, by id.`);
     return { kind: 'malformed', id };
@@ -98,11 +98,11 @@ function malformed({ id, description, dependsOn }: DraftStep): MalformedStep {
   return { kind: 'malformed', id, ...(description !== undefined && { description }), ...(dependsOn && { dependsOn }) };
 }
 
-function checkId(field: Field | undefined, faults: Faults): void {
+function checkId(field: Field | undefined, kind: StepKind | undefined, faults: Faults): void {
   if (field === undefined || typeof field.value === 'number') return;
   if (typeof field.value !== 'string' || field.value === '' || field.value.length > LIMITS.idLength) {
     faults.wrongShape(field, `text of 1 to ${LIMITS.idLength} characters`);
-  } else if (isReservedId(field.value)) {
+  } else if (isReservedId(field.value, kind)) {
     const rule = '"input", "loop" and ids that start with "__" are reserved';
     faults.invalid(field.pointer, `A step cannot have the id ${quote(field.value)}: ${rule}. Choose another.`);
   }

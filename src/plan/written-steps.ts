@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { LIMITS } from '../diagnostics/limits.ts';
 import { isJsonObject, type Json, type JsonObject } from '../expression/json.ts';
 import { asId, type Field, type Fields, gatherFields, isBlank, itemsOf } from './fields.ts';
+import { ADDED_FINAL_ID } from './resolved-plan.ts';
 import { STEP_SCHEMAS, type Step, type StepKind } from './schema.ts';
 import {
   ANY_KIND_FIELDS,
@@ -37,10 +38,17 @@ const EXACT = new Map<unknown, z.ZodType>(
 export function isExactStep(value: unknown): value is Step {
   if (!isJsonObject(value)) return false;
   const schema = EXACT.get(value.kind);
-  return schema !== undefined && value.when !== '' && z.validate(schema, value) && !isReservedId(String(value.id));
+  return (
+    schema !== undefined &&
+    value.when !== '' &&
+    z.validate(schema, value) &&
+    !isReservedId(String(value.id), value.kind)
+  );
 }
 
-export function isReservedId(id: string): boolean {
+export function isReservedId(id: string, kind: Json | undefined): boolean {
+  // A normalized plan holds the final that the compiler added, and must read back.
+  if (id === ADDED_FINAL_ID) return kind !== 'final';
   return id === 'input' || id === 'loop' || id.startsWith('__');
 }
 

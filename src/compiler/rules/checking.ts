@@ -1,7 +1,9 @@
 import type { Catalog } from '../../catalog/catalog.ts';
 import type { Report } from '../../diagnostics/report.ts';
+import type { Lowered } from '../../lowering/lower-plan.ts';
 import type { ResolvedPlan } from '../../plan/resolved-plan.ts';
 import type { Context } from '../../policy/context.ts';
+import type { Template } from '../../templates/templates.ts';
 
 /** What every rule is given. */
 export interface Checking {
@@ -10,4 +12,11 @@ export interface Checking {
   readonly catalog: Catalog;
   readonly context: Context;
   readonly report: Report;
+}
+
+/** What the rules about order and policy are given. */
+export interface CheckingOrder extends Checking {
+  readonly lowered: Lowered;
+  readonly medicalMode: boolean;
+  readonly templates: readonly Template[];
 }

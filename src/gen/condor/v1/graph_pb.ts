@@ -171,7 +171,7 @@ export type Node = Message<"condor.v1.Node"> & {
   waits: string[];
 
   /**
-   * The nearest arm that holds the node within its own loop. That branch is among its needs.
+   * The nearest arm that holds the node within its own loop. That branch is needed, directly or through a synthesizer.
    *
    * @generated from field: condor.v1.Arm arm = 5;
    */

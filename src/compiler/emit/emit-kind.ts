@@ -1,0 +1,140 @@
+import type { CatalogTool } from '../../catalog/catalog.ts';
+import { canonicalJson } from '../../expression/json.ts';
+import type { Expr } from '../../gen/condor/v1/expression_pb.ts';
+import {
+  type AgentCall,
+  type Approval,
+  Gate,
+  type Loop,
+  type Node,
+  OnError,
+  type Prompt,
+} from '../../gen/condor/v1/graph_pb.ts';
+import type { Ledger } from '../../gen/condor/v1/ledger_pb.ts';
+import { isGroup, type ResolvedStep } from '../../plan/resolved-plan.ts';
+import type { StepOf } from '../../plan/schema.ts';
+import { gateOf } from '../../policy/approval-policy.ts';
+import type { CheckedPlan } from '../checked-plan.ts';
+import type { Prompt as ComposedPrompt } from '../passes/compose-prompts.ts';
+import type { LevelsByLoop } from './emit-levels.ts';
+import type { Tables } from './tables.ts';
+
+export interface Emitting {
+  readonly checked: CheckedPlan;
+  readonly ledger: Ledger;
+  readonly levels: LevelsByLoop;
+  readonly tables: Tables;
+}
+
+export function emitKind(step: ResolvedStep, emitting: Emitting): Node['kind'] {
+  const { source } = step;
+  const { features } = emitting.tables;
+  switch (source.kind) {
+    case 'tool-call': {
+      const { toolId } = source;
+      const gate = gateOf(useTool(toolId, emitting), emitting.checked.medicalMode);
+      if (gate !== Gate.NONE) features.add('gated-call');
+      const argsJson = canonicalJson(step.literalArgs);
+      return {
+        case: 'toolCall',
+        value: { $typeName: 'condor.v1.ToolCall', toolId, argsJson, bindings: [...step.bindings], gate },
+      };
+    }
+    case 'agent-call':
+      return { case: 'agentCall', value: emitAgentCall(step, source, emitting) };
+    case 'branch':
+      features.add('branch');
+      return { case: 'branch', value: { $typeName: 'condor.v1.Branch', condition: step.test } };
+    case 'loop':
+      features.add(source.forEach === undefined ? 'loop-until' : 'loop-for-each');
+      return { case: 'loop', value: emitLoop(step, source, emitting) };
+    case 'approval': {
+      features.add('approval');
+      const value: Approval = {
+        $typeName: 'condor.v1.Approval',
+        message: textOf(step) ?? literal(`Approve "${step.id}"?`),
+      };
+      if (step.test !== undefined) value.when = step.test;
+      return { case: 'approval', value };
+    }
+    case 'final': {
+      const collapsedInto = emitting.ledger.rows[step.index]?.collapsedInto ?? '';
+      if (collapsedInto !== '') features.add('collapse');
+      const prompt = emitPrompt(step, emitting);
+      return {
+        case: 'final',
+        value: { $typeName: 'condor.v1.Final', prompt, format: source.format ?? '', collapsedInto },
+      };
+    }
+    default:
+      throw new Error(`A ${source.kind} step makes no node.`);
+  }
+}
+
+function useTool(id: string, { checked, tables }: Emitting): CatalogTool {
+  const tool = checked.catalog.tools.get(id) as CatalogTool;
+  tables.tools.add(tool);
+  return tool;
+}
+
+const literal = (text: string): Expr => ({
+  $typeName: 'condor.v1.Expr',
+  form: { case: 'valueJson', value: JSON.stringify(text) },
+});
+
+/** Models often put a step's whole task in its description. */
+function textOf({ text, source }: ResolvedStep): Expr | undefined {
+  return text ?? (source.description ? literal(source.description) : undefined);
+}
+
+function emitAgentCall(step: ResolvedStep, source: StepOf<'agent-call'>, emitting: Emitting): AgentCall {
+  const toolIds = [...new Set(source.toolIds)].map((id) => useTool(id, emitting).id);
+  const call: AgentCall = { $typeName: 'condor.v1.AgentCall', prompt: emitPrompt(step, emitting), toolIds };
+  const schemaJson = emitting.checked.prompts.get(step)?.outputSchemaJson;
+  if (schemaJson !== undefined) call.outputSchema = emitting.tables.text(schemaJson);
+  return call;
+}
+
+function emitLoop(step: ResolvedStep, source: StepOf<'loop'>, { levels }: Emitting): Loop {
+  const { maxIterations, intervalMs = 0, concurrency = 1 } = source;
+  const onExhausted = source.onExhausted === 'continue' ? OnError.CONTINUE : OnError.FAIL;
+  const mode: Loop['mode'] =
+    source.forEach === undefined
+      ? { case: 'until', value: { $typeName: 'condor.v1.Until', condition: step.test, intervalMs, onExhausted } }
+      : { case: 'forEach', value: { $typeName: 'condor.v1.ForEach', items: step.test, concurrency } };
+  return { $typeName: 'condor.v1.Loop', levels: levels.get(step) ?? [], maxIterations, mode };
+}
+
+function emitPrompt(step: ResolvedStep, emitting: Emitting): Prompt {
+  const { checked, tables } = emitting;
+  const { role, instructions, dataBudgetChars, model, lightModel, maxTurns } = checked.prompts.get(
+    step,
+  ) as ComposedPrompt;
+  for (const used of [model, lightModel]) if (used !== undefined) tables.models.add(used);
+  const prompt: Prompt = {
+    $typeName: 'condor.v1.Prompt',
+    role: role.id,
+    instructions: instructions.map((text) => tables.text(text)),
+    inputs: [...step.bindings],
+    sources: sourceSetsOf(step, emitting),
+    dataBudgetChars,
+    modelId: model?.id ?? '',
+    lightModelId: lightModel?.id ?? '',
+    maxTurns,
+  };
+  const task = textOf(step);
+  if (task !== undefined) prompt.task = task;
+  return prompt;
+}
+
+/** A step also sees what its owner sees, unless it chose its own dependencies; a group's are always its own. */
+function sourceSetsOf(step: ResolvedStep, emitting: Emitting): number[] {
+  const { plan, lowered } = emitting.checked;
+  const own = emitting.tables.sourceSet(
+    step,
+    step === plan.final ? () => [lowered.sources.everything] : lowered.sources.of,
+  );
+  const { owner, source } = step;
+  const inherited = owner && (isGroup(owner) || source.dependsOn === undefined) ? sourceSetsOf(owner, emitting) : [];
+  return own === undefined ? inherited : [...inherited, own];
+}

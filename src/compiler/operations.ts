@@ -1,0 +1,121 @@
+import { create, type MessageInitShape } from '@bufbuild/protobuf';
+import { readCatalog } from '../catalog/read-catalog.ts';
+import { repairPrompt } from '../diagnostics/repair-prompt.ts';
+import { Report } from '../diagnostics/report.ts';
+import { InvalidRequestError } from '../diagnostics/request-error.ts';
+import type {
+  CompileResponse,
+  LedgerResponse,
+  LowerResponse,
+  NormalizeResponse,
+} from '../gen/condor/v1/compiler_pb.ts';
+import type { Diagnostic } from '../gen/condor/v1/diagnostic_pb.ts';
+import { LedgerSchema, StepResultSchema } from '../gen/condor/v1/ledger_pb.ts';
+import { reconcile } from '../ledger/reconcile.ts';
+import { shapeHash, writePlanJson } from '../plan/plan-json.ts';
+import type { Step } from '../plan/schema.ts';
+import { withOverrides } from '../policy/approval-policy.ts';
+import { readContext } from '../policy/context.ts';
+import type { CheckedPlan } from './checked-plan.ts';
+import { emitEdges, emitLevels } from './emit/emit-levels.ts';
+import { checkInput, compileChecked, lowerInput } from './pipeline.ts';
+
+/** Each part is a plain value or JSON text; the plan may be any text that a model wrote. */
+export interface PlanRequest {
+  readonly plan: unknown;
+  readonly catalog?: unknown;
+  readonly context?: unknown;
+}
+
+export interface LedgerRequest extends Partial<PlanRequest> {
+  /** From an earlier call, in place of a plan. */
+  readonly ledger?: MessageInitShape<typeof LedgerSchema> | undefined;
+  readonly results?: readonly MessageInitShape<typeof StepResultSchema>[] | undefined;
+}
+
+/** Checks a plan and returns its canonical form. */
+export function normalize(request: PlanRequest): NormalizeResponse {
+  const report = new Report();
+  const checked = check(request, report);
+  const planJson = checked ? planJsonOf(checked) : '';
+  return {
+    $typeName: 'condor.v1.NormalizeResponse',
+    ...verdict(report),
+    planJson,
+    shapeHash: planJson && shapeHash(planJson),
+  };
+}
+
+/** Orders a plan's steps, without checking its tools. */
+export function lower(request: Omit<PlanRequest, 'catalog'>): LowerResponse {
+  const report = new Report();
+  const ordered = lowerInput(planOf(request), readCatalog(undefined), readContext(request.context), report);
+  const response: LowerResponse = {
+    $typeName: 'condor.v1.LowerResponse',
+    ...verdict(report),
+    levels: [],
+    edges: [],
+    loops: [],
+  };
+  if (ordered === undefined || !report.ok) return response;
+  response.edges = emitEdges(ordered.lowered.nodes);
+  for (const [loop, levels] of emitLevels(ordered.plan.steps, ordered.lowered)) {
+    if (loop === undefined) response.levels = levels;
+    else response.loops.push({ $typeName: 'condor.v1.LoopLevels', loopId: loop.id, levels });
+  }
+  return response;
+}
+
+/** Checks a plan and returns the graph to run, with its ledger. */
+export function compile(request: PlanRequest): CompileResponse {
+  const report = new Report();
+  const checked = check(request, report);
+  const hash = checked ? shapeHash(planJsonOf(checked)) : '';
+  return {
+    $typeName: 'condor.v1.CompileResponse',
+    ...verdict(report),
+    shapeHash: hash,
+    ...(checked && compileChecked(checked, hash)),
+  };
+}
+
+/** Says what became of each step and, given a run's results, how each ended. */
+export function ledger({ ledger: earlier, results = [], plan, catalog, context }: LedgerRequest): LedgerResponse {
+  if (earlier !== undefined && plan !== undefined) throw new InvalidRequestError('Give a plan or a ledger, not both.');
+  const { ok, diagnostics, repairPrompt, ledger } =
+    earlier === undefined
+      ? compile({ plan, catalog, context })
+      : { ...verdict(new Report()), ledger: create(LedgerSchema, earlier) };
+  const response: LedgerResponse = { $typeName: 'condor.v1.LedgerResponse', ok, diagnostics, repairPrompt };
+  if (ledger === undefined) return response;
+  response.ledger =
+    results.length === 0
+      ? ledger
+      : reconcile(
+          ledger,
+          results.map((result) => create(StepResultSchema, result)),
+        );
+  return response;
+}
+
+function check(request: PlanRequest, report: Report): CheckedPlan | undefined {
+  const context = readContext(request.context);
+  return checkInput(planOf(request), withOverrides(readCatalog(request.catalog), context), context, report);
+}
+
+function planOf({ plan }: PlanRequest): unknown {
+  if (plan === undefined || plan === null) throw new InvalidRequestError('The request has no plan.');
+  return plan;
+}
+
+function planJsonOf({ plan }: CheckedPlan): string {
+  // A checked plan has no malformed step.
+  return writePlanJson(
+    plan.head,
+    plan.steps.map(({ source }) => source as Step),
+  );
+}
+
+function verdict({ ok, diagnostics }: Report): { ok: boolean; diagnostics: Diagnostic[]; repairPrompt: string } {
+  return { ok, diagnostics, repairPrompt: ok ? '' : repairPrompt(diagnostics) };
+}

@@ -1,0 +1,37 @@
+import type { Path } from '../../diagnostics/pointer.ts';
+import type { Site } from '../../diagnostics/report.ts';
+import type { Draft, DraftStep } from '../../plan/draft.ts';
+import type { ResolvedStep } from '../../plan/resolved-plan.ts';
+
+/** A step and where it came from, before steps are linked to each other. */
+export type Entry = Pick<ResolvedStep, 'source' | 'draftIndex' | 'templateId'>;
+
+export function entriesOf(draft: Draft): Entry[] {
+  return draft.steps.map((source, draftIndex) => ({ source, draftIndex, templateId: undefined }));
+}
+
+export function siteIn(draft: Draft, { source, draftIndex }: Entry, path: Path): Site {
+  return { stepId: source.id, path: draftIndex < 0 ? '' : draft.pointerTo(draftIndex, path) };
+}
+
+export type ListField = 'ifTrue' | 'ifFalse' | 'body' | 'steps';
+
+const NO_LISTS: readonly never[] = [];
+
+/** The lists of ids that a step owns, by field. */
+export function listsOf(source: DraftStep): readonly (readonly [ListField, readonly string[]])[] {
+  switch (source.kind) {
+    case 'branch':
+      return [
+        ['ifTrue', source.ifTrue ?? NO_LISTS],
+        ['ifFalse', source.ifFalse ?? NO_LISTS],
+      ];
+    case 'loop':
+      return [['body', source.body]];
+    case 'parallel':
+    case 'sequential':
+      return [['steps', source.steps]];
+    default:
+      return NO_LISTS;
+  }
+}

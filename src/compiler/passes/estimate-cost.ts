@@ -1,0 +1,114 @@
+import { Gate } from '../../gen/condor/v1/graph_pb.ts';
+import { implies } from '../../lowering/guard.ts';
+import { membersOf, type ResolvedStep, toolIdsOf } from '../../plan/resolved-plan.ts';
+import { gateOf } from '../../policy/approval-policy.ts';
+import { isPriced, maxOutputTokens, priceOf } from '../../policy/model-tier.ts';
+import type { CheckingOrder } from '../rules/checking.ts';
+import type { Prompt } from './compose-prompts.ts';
+
+/** No tokenizer packs prose much denser than this, so it gives a lower bound. */
+const MOST_CHARS_PER_TOKEN = 8;
+
+/** In cents, for a run in which nothing fails or is denied. `max` is infinite where it cannot be known. */
+export interface Cost {
+  readonly min: number;
+  readonly max: number;
+  /** The least that a ceiling must allow. A person may deny gated calls, so only the dearest of those counts. */
+  readonly committed: number;
+  /** The least that is spent with every gated call denied. */
+  readonly ungated: number;
+}
+
+const FREE: Cost = { min: 0, max: 0, committed: 0, ungated: 0 };
+
+export function estimateCost(
+  checking: CheckingOrder,
+  prompts: ReadonlyMap<ResolvedStep, Prompt>,
+  isCollapsed: boolean,
+): Cost {
+  const { plan, catalog, lowered, medicalMode } = checking;
+
+  function ofList(steps: readonly ResolvedStep[]): Cost {
+    let [min, max, ungated, dearestGated] = [0, 0, 0, 0];
+    for (const step of steps) {
+      const cost = ofStep(step);
+      max += cost.max;
+      const { guard, ownerGuard } = lowered.vertexOf(step);
+      if (cost.min === 0 || !implies(ownerGuard, guard)) continue;
+      min += cost.min;
+      ungated += cost.ungated;
+      dearestGated = Math.max(dearestGated, cost.committed - cost.ungated);
+    }
+    return { min, max, ungated, committed: ungated + dearestGated };
+  }
+
+  function ofStep(step: ResolvedStep): Cost {
+    const { source } = step;
+    switch (source.kind) {
+      case 'tool-call': {
+        const tool = catalog.tools.get(source.toolId);
+        if (tool === undefined || tool.costCents === 0) return FREE;
+        const min = tool.costCents;
+        return {
+          min,
+          max: min * (1 + tool.retries),
+          committed: min,
+          ungated: gateOf(tool, medicalMode) === Gate.NONE ? min : 0,
+        };
+      }
+      case 'agent-call':
+      case 'final':
+        return step === plan.final && isCollapsed ? FREE : ofModelCall(step, prompts.get(step));
+      case 'branch':
+        return ofBranch(step);
+      case 'loop': {
+        const body = ofList(membersOf(step));
+        return { ...(source.forEach === undefined ? body : FREE), max: body.max * source.maxIterations };
+      }
+      default:
+        return ofList(membersOf(step));
+    }
+  }
+
+  function ofBranch(branch: ResolvedStep): Cost {
+    const members = membersOf(branch);
+    // What both arms list is priced once, so that nested branches are not walked twice.
+    const [a, b, always] = [true, false, 'both'].map((arm) => ofList(members.filter((step) => step.arm === arm))) as [
+      Cost,
+      Cost,
+      Cost,
+    ];
+    return {
+      min: always.min + Math.min(a.min, b.min),
+      max: always.max + Math.max(a.max, b.max),
+      ungated: always.ungated + Math.min(a.ungated, b.ungated),
+      committed:
+        always.ungated +
+        Math.max(
+          Math.min(a.committed, b.committed),
+          Math.min(a.ungated, b.ungated) + always.committed - always.ungated,
+        ),
+    };
+  }
+
+  function ofModelCall(step: ResolvedStep, prompt: Prompt | undefined): Cost {
+    if (prompt?.model === undefined || !isPriced(prompt.model)) return { ...FREE, max: Infinity };
+    const models = prompt.lightModel ? [prompt.model, prompt.lightModel] : [prompt.model];
+    const min = Math.min(...models.map((model) => priceOf(model, prompt.fixedChars / MOST_CHARS_PER_TOKEN, 0)));
+    // What a task or a tool brings in has no budget, so only the context window bounds it.
+    const isOpen = prompt.maxTurns > 1 || step.text?.form.case === 'call' || step.text?.form.case === 'ref';
+    const promptTokens = isOpen ? Infinity : prompt.fixedChars + prompt.dataBudgetChars;
+    const perTurn = models.map((model) =>
+      priceOf(model, Math.min(promptTokens, model.contextTokens ?? Infinity), maxOutputTokens(model)),
+    );
+    const hasPricedTools = toolIdsOf(step).some((id) => (catalog.tools.get(id)?.costCents ?? 0) > 0);
+    return {
+      min,
+      max: hasPricedTools ? Infinity : Math.max(...perTurn) * prompt.maxTurns,
+      committed: min,
+      ungated: min,
+    };
+  }
+
+  return ofList([...plan.roots, plan.final]);
+}

@@ -1,0 +1,63 @@
+import { NearNames } from '../../diagnostics/near-names.ts';
+import type { Report } from '../../diagnostics/report.ts';
+import { quote } from '../../diagnostics/wording.ts';
+import type { Draft } from '../../plan/draft.ts';
+import { ADDED_FINAL_ID, type ResolvedPlan, type ResolvedStep } from '../../plan/resolved-plan.ts';
+import { assignOwners } from './assign-owners.ts';
+import { type Entry, siteIn } from './entries.ts';
+import { settleNesting } from './settle-nesting.ts';
+
+const NONE: readonly never[] = [];
+const NO_ARGS = {};
+
+/** Turns the flat list of steps, whose last is the final, into the tree that their lists of ids describe. */
+export function linkSteps(entries: readonly Entry[], draft: Draft, report: Report): ResolvedPlan {
+  const steps = entries.map(unlinked);
+  const byId = new Map<string, ResolvedStep>();
+  const roots: ResolvedStep[] = [];
+  const near = new NearNames({
+    [Symbol.iterator]: () => [...byId.keys()].filter((id) => id !== ADDED_FINAL_ID).values(),
+  });
+  const plan: ResolvedPlan = {
+    head: draft.head,
+    steps,
+    roots,
+    final: steps.at(-1) as ResolvedStep,
+    byId,
+    idsNear: (id) => near.to(id),
+    site: (step, ...path) => siteIn(draft, step, path),
+  };
+  for (const step of steps) {
+    if (!byId.has(step.id)) byId.set(step.id, step);
+    else
+      report.error(
+        'duplicate-id',
+        plan.site(step, 'id'),
+        `Another step has the id ${quote(step.id)}. Give each its own.`,
+      );
+  }
+  if (assignOwners(plan, report)) settleNesting(plan, report);
+  for (const step of steps) if (step.owner === undefined && step !== plan.final) roots.push(step);
+  return plan;
+}
+
+function unlinked({ source, draftIndex, templateId }: Entry, index: number): ResolvedStep {
+  return {
+    index,
+    id: source.id,
+    source,
+    draftIndex,
+    templateId,
+    owner: undefined,
+    arm: undefined,
+    loop: undefined,
+    lists: NONE,
+    reads: NONE,
+    literalArgs: NO_ARGS,
+    verbatim: NONE,
+    faulty: NONE,
+    bindings: NONE,
+    text: undefined,
+    test: undefined,
+  };
+}

@@ -1,0 +1,15 @@
+import type { CheckingOrder } from '../rules/checking.ts';
+
+/** The host's message overrides the plan's, and the lowest ceiling holds, whoever set it. */
+export function settleHead({ plan, context, templates }: CheckingOrder): {
+  userMessage: string;
+  ceilingCents: number | undefined;
+} {
+  const ceiling = Math.min(
+    ...[plan.head, context, ...templates].map(({ costCeilingCents = Infinity }) => costCeilingCents),
+  );
+  return {
+    userMessage: context.userMessage ?? plan.head.userMessage ?? '',
+    ceilingCents: ceiling === Infinity ? undefined : ceiling,
+  };
+}

@@ -1,0 +1,70 @@
+import type { Catalog } from '../catalog/catalog.ts';
+import type { Report } from '../diagnostics/report.ts';
+import type { Graph } from '../gen/condor/v1/graph_pb.ts';
+import type { Ledger } from '../gen/condor/v1/ledger_pb.ts';
+import { collapseTarget } from '../ledger/collapse.ts';
+import { writeLedger } from '../ledger/write-ledger.ts';
+import { lowerPlan } from '../lowering/lower-plan.ts';
+import { readPlan } from '../plan/read-plan.ts';
+import { toolIdsOf } from '../plan/resolved-plan.ts';
+import type { Context } from '../policy/context.ts';
+import { deriveMedicalMode } from '../policy/medical-mode.ts';
+import { findTemplates } from '../templates/templates.ts';
+import type { CheckedPlan } from './checked-plan.ts';
+import { emitGraph } from './emit/emit-graph.ts';
+import { addCostGates, addSynthesizers } from './passes/add-made-nodes.ts';
+import { composePrompts } from './passes/compose-prompts.ts';
+import { ensureFinal } from './passes/ensure-final.ts';
+import { estimateCost } from './passes/estimate-cost.ts';
+import { linkSteps } from './passes/link-steps.ts';
+import { mergeTemplates } from './passes/merge-templates.ts';
+import { resolveReferences } from './passes/resolve-references.ts';
+import { settleHead } from './passes/settle-head.ts';
+import { checkAgainstCatalog, checkCeiling, checkStructure } from './rules/all-rules.ts';
+import type { CheckingOrder } from './rules/checking.ts';
+
+/** Reads, links and orders a plan. It has faults if `report` has errors, and is undefined if it could not be read. */
+export function lowerInput(
+  input: unknown,
+  catalog: Catalog,
+  context: Context,
+  report: Report,
+): CheckingOrder | undefined {
+  const templates = findTemplates(context.workflowTemplateIds, context.templates);
+  const draft = readPlan(input, report);
+  if (draft === undefined) return undefined;
+  const entries = ensureFinal(mergeTemplates(draft, templates, report), draft, report);
+  const plan = linkSteps(entries, draft, report);
+  resolveReferences(plan, report);
+  const lowered = lowerPlan(plan, report);
+  const medicalMode = deriveMedicalMode(context, new Set(plan.steps.flatMap(toolIdsOf)));
+  const checking = { plan, catalog, context, report, lowered, medicalMode, templates };
+  checkStructure(checking);
+  return checking;
+}
+
+/** Makes every check, and returns the plan only if it passed them all. */
+export function checkInput(
+  input: unknown,
+  catalog: Catalog,
+  context: Context,
+  report: Report,
+): CheckedPlan | undefined {
+  const checking = lowerInput(input, catalog, context, report);
+  if (checking === undefined) return undefined;
+  checkAgainstCatalog(checking);
+  const { userMessage, ceilingCents } = settleHead(checking);
+  const prompts = composePrompts(checking, userMessage, ceilingCents !== undefined);
+  const collapsedInto = collapseTarget(checking.lowered);
+  const cost = estimateCost(checking, prompts, collapsedInto !== undefined);
+  if (ceilingCents !== undefined) checkCeiling(checking, prompts, cost, ceilingCents);
+  return report.ok ? { ...checking, userMessage, ceilingCents, prompts, collapsedInto, cost } : undefined;
+}
+
+export function compileChecked(checked: CheckedPlan, shapeHash: string): { graph: Graph; ledger: Ledger } {
+  const { plan, lowered, ceilingCents, collapsedInto } = checked;
+  const merged = addSynthesizers(lowered.nodes);
+  const nodes = ceilingCents === undefined ? merged : addCostGates(merged, lowered.final, collapsedInto !== undefined);
+  const ledger = writeLedger(plan, nodes, collapsedInto);
+  return { graph: emitGraph(checked, nodes, ledger, shapeHash), ledger };
+}

@@ -1,0 +1,58 @@
+import type { ResolvedStep } from '../../plan/resolved-plan.ts';
+import type { Prompt } from '../passes/compose-prompts.ts';
+import type { Cost } from '../passes/estimate-cost.ts';
+import { boundedIterations } from './bounded-iterations.ts';
+import type { CheckingOrder } from './checking.ts';
+import { fittingArguments } from './fitting-arguments.ts';
+import { fittingReferences } from './fitting-references.ts';
+import { formatterPresent } from './formatter-present.ts';
+import { knownOutputFields } from './known-output-fields.ts';
+import { knownRoles } from './known-roles.ts';
+import { knownTools } from './known-tools.ts';
+import { noBypassedApproval } from './no-bypassed-approval.ts';
+import { noGatedToolInAgent } from './no-gated-tool-in-agent.ts';
+import { noProseClaimedMutation } from './no-prose-claimed-mutation.ts';
+import { noSkippedReads } from './no-skipped-reads.ts';
+import { oneOrderInBothArms } from './one-order-in-both-arms.ts';
+import { reachableSteps } from './reachable-steps.ts';
+import { templatesRunLast } from './templates-run-last.ts';
+import { unambiguousApprovals } from './unambiguous-approvals.ts';
+import { usableOutputSchema } from './usable-output-schema.ts';
+import { pricedModels, withinCeiling } from './within-ceiling.ts';
+
+/** The rules that need no catalog. */
+export function checkStructure(checking: CheckingOrder): void {
+  for (const step of checking.plan.steps) {
+    boundedIterations(step, checking);
+    oneOrderInBothArms(step, checking);
+    reachableSteps(step, checking);
+    noSkippedReads(step, checking);
+  }
+  unambiguousApprovals(checking);
+  templatesRunLast(checking);
+}
+
+export function checkAgainstCatalog(checking: CheckingOrder): void {
+  formatterPresent(checking);
+  for (const step of checking.plan.steps) {
+    knownTools(step, checking);
+    knownRoles(step, checking);
+    usableOutputSchema(step, checking);
+    knownOutputFields(step, checking);
+    fittingArguments(step, checking);
+    fittingReferences(step, checking);
+    noGatedToolInAgent(step, checking);
+  }
+  noBypassedApproval(checking);
+  noProseClaimedMutation(checking);
+}
+
+export function checkCeiling(
+  checking: CheckingOrder,
+  prompts: ReadonlyMap<ResolvedStep, Prompt>,
+  cost: Cost,
+  ceilingCents: number,
+): void {
+  pricedModels(checking, prompts);
+  withinCeiling(checking, cost, ceilingCents);
+}

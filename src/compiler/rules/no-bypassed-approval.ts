@@ -1,0 +1,42 @@
+// order; approve; pay, where pay has "dependsOn": ["order"] and so does not wait for the approval.
+
+import { quote } from '../../diagnostics/wording.ts';
+import { exclusive } from '../../lowering/guard.ts';
+import { edgesOf, type Vertex } from '../../lowering/vertex.ts';
+import { isInside, type ResolvedStep, toolIdsOf } from '../../plan/resolved-plan.ts';
+import type { CheckingOrder } from './checking.ts';
+
+export function noBypassedApproval({ plan, catalog, lowered, report }: CheckingOrder): void {
+  const approvals = lowered.nodes.filter(({ role, step }) => role === 'step' && step.source.kind === 'approval');
+  // A step that could not be read, or a misspelt dependency, may be the very one that was meant to wait.
+  if (approvals.length === 0 || plan.steps.some((step) => step.source.kind === 'malformed')) return;
+  const isComplete = (step: ResolvedStep): boolean => (step.source.dependsOn ?? []).every((id) => plan.byId.has(id));
+  const isWrite = (id: string): boolean => (catalog.tools.get(id)?.effect ?? 'read') !== 'read';
+
+  const awaited = new Set(lowered.nodes.flatMap((node) => (node === lowered.final ? [] : edgesOf(node))));
+  const isAwaited = (step: ResolvedStep | undefined): boolean =>
+    step !== undefined && (awaited.has(lowered.vertexOf(step)) || isAwaited(step.loop));
+  const writes = plan.steps
+    .filter((step) => toolIdsOf(step).some(isWrite) && isComplete(step))
+    .map(lowered.vertexOf)
+    .sort((a, b) => a.rank - b.rank);
+
+  // Approvals in one arm share their guard, so the search is made once for all of them.
+  const lastWrite = new Map<Vertex['guard'], Vertex | undefined>();
+  for (const approval of approvals) {
+    if (isAwaited(approval.step) || report.full) continue;
+    const runsWith = (write: Vertex): boolean => !exclusive(write.guard, approval.guard);
+    if (!lastWrite.has(approval.guard)) lastWrite.set(approval.guard, writes.findLast(runsWith));
+    if ((lastWrite.get(approval.guard)?.rank ?? -1) < approval.rank) continue;
+    const write = writes.find((later) => later.rank > approval.rank && runsWith(later)) as Vertex;
+    const { id } = outermostWithout(approval.step, write.step);
+    const message = `It comes after the approval ${quote(approval.id)} but does not wait for it, so it would run even if that is denied. Add ${quote(id)} to its dependsOn.`;
+    report.error('approval-bypassed', plan.site(write.step, 'dependsOn'), message, [id]);
+  }
+}
+
+/** Naming the approval itself from outside its branch would skip the write with it. */
+function outermostWithout(approval: ResolvedStep, write: ResolvedStep): ResolvedStep {
+  const { owner } = approval;
+  return owner === undefined || isInside(write, owner) ? approval : outermostWithout(owner, write);
+}

@@ -1,0 +1,20 @@
+// With the diagnosis-engine template: a branch that lists "drug-check", or a step that depends on "anamnesis".
+
+import { quote } from '../../diagnostics/wording.ts';
+import { membersOf, type ResolvedStep } from '../../plan/resolved-plan.ts';
+import type { CheckingOrder } from './checking.ts';
+
+/** The model's steps run first, so that they cannot reorder or skip those of a deterministic template. */
+export function templatesRunLast({ plan, templates, report }: CheckingOrder): void {
+  const fixed = new Set(templates.filter(({ deterministic }) => deterministic).map(({ id }) => id));
+  if (fixed.size === 0) return;
+  const isFixed = (step: ResolvedStep | undefined): boolean => step !== plan.final && fixed.has(step?.templateId ?? '');
+  for (const step of plan.steps) {
+    if (step.templateId !== undefined || step === plan.final) continue;
+    const named = (step.source.dependsOn ?? []).map((id) => plan.byId.get(id));
+    const taken = [...membersOf(step), ...named, ...step.reads.map(({ producer }) => producer)].find(isFixed);
+    if (taken === undefined) continue;
+    const message = `${quote(taken.id)} belongs to the template ${quote(taken.templateId ?? '')}, which runs after the plan's own steps. This step cannot list it, depend on it or read it.`;
+    report.error('invalid-plan', plan.site(step), message);
+  }
+}

@@ -1,0 +1,25 @@
+import { type Diagnostic, Severity } from '../gen/condor/v1/diagnostic_pb.ts';
+import { LIMITS } from './limits.ts';
+import { quote } from './wording.ts';
+
+/** The errors, written for the model's next try; empty if there are none. Each is one line, whatever the plan held. */
+export function repairPrompt(diagnostics: readonly Diagnostic[]): string {
+  const errors = diagnostics.filter(({ severity }) => severity === Severity.ERROR);
+  if (errors.length === 0) return '';
+  const count = errors.length === 1 ? 'this error' : `these ${errors.length} errors`;
+  const more = errors.length === LIMITS.errors ? ', and any others like them' : '';
+  return [
+    `The plan was refused, and nothing has run. Fix ${count}${more}:`,
+    '',
+    ...errors.map(describe),
+    '',
+    'Reply with the whole corrected plan as one JSON object, and nothing else. Keep what was right as it is.',
+  ].join('\n');
+}
+
+function describe({ code, stepId, path, message, suggestions }: Diagnostic, index: number): string {
+  const place = [stepId && `step ${quote(stepId)}`, path && `at ${quote(path)}`].filter(Boolean).join(' ');
+  const unsaid = suggestions.filter((suggestion) => !message.includes(suggestion));
+  const options = unsaid.length > 0 ? ` Options: ${unsaid.slice(0, 12).map(quote).join(', ')}.` : '';
+  return `${index + 1}. [${code}]${place && ` ${place}:`} ${message.replace(/[\r\n\u2028\u2029]+/g, ' ')}${options}`;
+}

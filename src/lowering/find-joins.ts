@@ -1,0 +1,112 @@
+import { isInside, type ResolvedStep } from '../plan/resolved-plan.ts';
+import { ALWAYS, bitsOf, both, conflictsIn, coverEveryCase, type Guard, lowestBit, shared, without } from './guard.ts';
+import type { Vertex } from './vertex.ts';
+
+/** Works out when each vertex is skipped, and turns needs that lie under opposite arms into joins. */
+export function findJoins(order: readonly Vertex[]): void {
+  const bits = new Bits();
+  for (const vertex of order) {
+    vertex.ownerGuard = ownerGuardOf(vertex, bits);
+    let needed = ALWAYS;
+    for (const need of vertex.needs) needed = both(needed, guardAsSeen(need, vertex, bits));
+    const joined = needed === ALWAYS ? 0n : conflictsIn(needed) && conflictsIn(needed) & ~enclosingArms(vertex, bits);
+    if (joined !== 0n) needed = formJoins(vertex, joined, bits);
+    vertex.guard = both(vertex.ownerGuard, needed);
+    if (vertex.guard !== ALWAYS && conflictsIn(vertex.guard) !== 0n) noteContradiction(vertex, bits);
+  }
+}
+
+/** Hands out bits in the order of first use, so an outer branch has a lower one than a branch inside it. */
+class Bits {
+  readonly #ofStep = new Map<ResolvedStep, bigint>();
+  readonly #steps: (ResolvedStep | undefined)[] = [];
+
+  fresh(step?: ResolvedStep): bigint {
+    return 1n << BigInt(this.#steps.push(step) - 1);
+  }
+
+  of(step: ResolvedStep): bigint {
+    const bit = this.#ofStep.get(step) ?? this.fresh(step);
+    this.#ofStep.set(step, bit);
+    return bit;
+  }
+
+  stepOf(bit: bigint): ResolvedStep | undefined {
+    return this.#steps[bit.toString(2).length - 1];
+  }
+}
+
+const when = (bit: bigint, result = true): Guard => ({ whenTrue: result ? bit : 0n, whenFalse: result ? 0n : bit });
+
+function ownerGuardOf({ owner, step }: Vertex, bits: Bits): Guard {
+  if (owner === undefined) return ALWAYS;
+  return typeof step.arm === 'boolean' ? both(owner.guard, when(bits.of(owner.step), step.arm)) : owner.guard;
+}
+
+/** From outside its loop, a step that never succeeded reads as skipped. */
+function guardAsSeen(need: Vertex, from: Vertex, bits: Bits): Guard {
+  let guard = need.guard;
+  const { source } = need.step;
+  for (let loop = need.step.loop; loop !== undefined && !isInside(from.step, loop); loop = loop.loop) {
+    if (loop.source.kind === 'loop' && loop.source.forEach !== undefined) guard = both(guard, when(bits.of(loop)));
+    if ('onError' in source && source.onError === 'continue') guard = both(guard, when(bits.of(need.step)));
+  }
+  return guard;
+}
+
+/** Nothing inside a branch joins it. */
+function enclosingArms({ step }: Vertex, bits: Bits): bigint {
+  let arms = 0n;
+  for (let inner = step; inner.owner !== undefined; inner = inner.owner) {
+    if (typeof inner.arm === 'boolean') arms |= bits.of(inner.owner);
+  }
+  return arms;
+}
+
+/** Moves the needs under the `joined` branches into joins, one for each set that branches connect. */
+function formJoins(vertex: Vertex, joined: bigint, bits: Bits): Guard {
+  const plain: Vertex[] = [];
+  const joins: { branches: bigint; anyOf: Vertex[] }[] = [];
+  let taken = 0n;
+  let guard = ALWAYS;
+  for (const need of new Set(vertex.needs)) {
+    const seen = guardAsSeen(need, vertex, bits);
+    const branches = bitsOf(seen) & joined;
+    if (branches === 0n) {
+      plain.push(need);
+      guard = both(guard, seen);
+      continue;
+    }
+    let join = { branches, anyOf: [need] };
+    for (let at = joins.length - 1, left = branches & taken; left !== 0n; at -= 1) {
+      const other = joins[at] as typeof join;
+      if ((other.branches & left) === 0n) continue;
+      left &= ~other.branches;
+      joins.splice(at, 1);
+      for (const member of join.anyOf) other.anyOf.push(member);
+      join = { branches: other.branches | join.branches, anyOf: other.anyOf };
+    }
+    joins.push(join);
+    taken |= branches;
+  }
+  vertex.needs = plain;
+  vertex.joins = joins.map(({ anyOf }) => anyOf);
+  for (const { anyOf } of joins) {
+    const guards = anyOf.map((need) => guardAsSeen(need, vertex, bits));
+    const common = guards.reduce(shared);
+    guard = both(guard, common);
+    if (!coverEveryCase(guards.map((each) => without(each, bitsOf(common))))) guard = both(guard, when(bits.fresh()));
+  }
+  return guard;
+}
+
+function noteContradiction(vertex: Vertex, bits: Bits): void {
+  const conflicts = conflictsIn(vertex.guard);
+  for (let left = conflicts; left !== 0n && vertex.contradicts === undefined; left ^= lowestBit(left)) {
+    const branch = bits.stepOf(lowestBit(left));
+    // Seen from outside its loop, a branch may have gone both ways.
+    if (branch?.loop === undefined || isInside(vertex.step, branch.loop)) vertex.contradicts = branch;
+  }
+  // What follows it inherits a doubt instead, so that the fault is reported once.
+  vertex.guard = both(without(vertex.guard, conflicts), when(bits.fresh()));
+}

@@ -1,0 +1,103 @@
+import type { Report } from '../diagnostics/report.ts';
+import type { ResolvedPlan, ResolvedStep } from '../plan/resolved-plan.ts';
+import { orderedComponents, reopen } from './components.ts';
+import { reportCycle, shortestCycle } from './cycles.ts';
+import { junction, type Vertex } from './vertex.ts';
+
+/**
+ * Puts the steps, and the junctions that they use, each after all that it waits for and each loop just before its
+ * body. Implied waits give way where they must; what is left of a cycle is reported.
+ */
+export function orderSteps(plan: ResolvedPlan, vertices: readonly Vertex[], report: Report): Vertex[] {
+  const stepsByLoop = Map.groupBy(vertices, (vertex) => vertex.step.loop);
+  const order: Vertex[] = [];
+
+  function orderLoop(loop: ResolvedStep | undefined): void {
+    for (const vertex of untangle(stepsByLoop.get(loop) ?? [])) {
+      order.push(vertex);
+      if (vertex.role === 'step' && vertex.step.source.kind === 'loop') orderLoop(vertex.step);
+    }
+  }
+
+  function untangle(roots: readonly Vertex[]): Vertex[] {
+    const ordered: Vertex[] = [];
+    for (const component of orderedComponents(roots)) {
+      if (Array.isArray(component)) for (const vertex of giveWay(component)) ordered.push(vertex);
+      else ordered.push(component);
+    }
+    return ordered;
+  }
+
+  // The outermost lists give way first, so a producer moves ahead together with what holds it. Each round
+  // goes one list deeper, which bounds the recursion.
+  function giveWay(tangle: Vertex[]): Vertex[] {
+    tangle.sort((a, b) => Number(b.isWritten) - Number(a.isWritten) || a.rank - b.rank);
+    const inside = new Set(tangle);
+    const yielding = tangle.filter(({ implied }) => implied !== undefined && inside.has(implied));
+    if (yielding.length === 0) {
+      reportCycle(plan, shortestCycle(tangle), report);
+      return tangle;
+    }
+    const depth = yielding.reduce((least, { step }) => Math.min(least, ownersOf(step).length), Infinity);
+    const lifted = new Map<Vertex, Vertex>();
+    for (const vertex of yielding) {
+      if (ownersOf(vertex.step).length > depth) continue;
+      lifted.set(vertex, vertex.implied as Vertex);
+      vertex.implied = undefined;
+    }
+    reopen(tangle);
+    return waitInNewOrder(untangle(tangle), lifted, inside, depth);
+  }
+
+  orderLoop(undefined);
+  return order;
+}
+
+/**
+ * Gives each step whose implied wait was lifted a new one: for what came before it and is not in the tangle,
+ * and for what is now before it in the tangle. Each waits for the one before, so none repeats that one's edges.
+ */
+function waitInNewOrder(ordered: Vertex[], lifted: Map<Vertex, Vertex>, tangle: Set<Vertex>, depth: number): Vertex[] {
+  const result: Vertex[] = [];
+  const lists = new Map<ResolvedStep | undefined, { before: Vertex | undefined; since: Vertex[] }>();
+  const seen = new Set<Vertex>();
+  for (const vertex of ordered) {
+    const owners = ownersOf(vertex.step);
+    if (vertex.isWritten && owners.length >= depth) {
+      const list = lists.get(owners[depth - 1]) ?? { before: undefined, since: [] };
+      lists.set(owners[depth - 1], list);
+      const original = lifted.get(vertex);
+      if (original !== undefined) {
+        vertex.implied = junction('before', vertex.step, list.since.concat(partsOutside(tangle, original, seen)));
+        vertex.implied.earlier = list.before;
+        [list.before, list.since] = [vertex.implied, []];
+        result.push(vertex.implied);
+      }
+      list.since.push(vertex);
+    }
+    result.push(vertex);
+  }
+  return result;
+}
+
+function partsOutside(tangle: ReadonlySet<Vertex>, wait: Vertex, seen: Set<Vertex>): Vertex[] {
+  const outside: Vertex[] = [];
+  const queue = [wait];
+  for (const vertex of queue) {
+    if (seen.has(vertex)) continue;
+    seen.add(vertex);
+    if (!tangle.has(vertex)) outside.push(vertex);
+    else if (!vertex.isWritten) {
+      for (const part of vertex.waits) queue.push(part);
+      if (vertex.earlier !== undefined) queue.push(vertex.earlier);
+    }
+  }
+  return outside;
+}
+
+/** Outermost first. */
+function ownersOf(step: ResolvedStep): ResolvedStep[] {
+  const owners: ResolvedStep[] = [];
+  for (let owner = step.owner; owner !== undefined; owner = owner.owner) owners.push(owner);
+  return owners.reverse();
+}
