@@ -1,7 +1,7 @@
-import { isJsonObject, type Json, type JsonObject } from '../../expression/json.ts';
+import { isJsonObject, type Json } from '../../expression/json.ts';
 import { type CallResult, failure } from '../tools/call-result.ts';
 import type { AgentCallOptions } from './agent-call.ts';
-import { schemaFaults } from './reply-schema.ts';
+import { schemaFaults } from './read-answer.ts';
 import type { OfferedTool } from './select-budgeted-tools.ts';
 
 /** Providers take at most 64 of these characters in a name, and some want a letter or `_` first. */
@@ -48,6 +48,6 @@ export class AgentTools {
     }
     if (!isJsonObject(args)) return failure('invalid-arg', 'The arguments must be a JSON object.');
     const faults = schemaFaults(tool.inputSchemaJson, args);
-    return faults ? failure('invalid-arg', faults) : this.callTool(tool.id, args as JsonObject, this.calls++);
+    return faults ? failure('invalid-arg', faults) : this.callTool(tool.id, args, this.calls++);
   }
 }

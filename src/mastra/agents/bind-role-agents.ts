@@ -49,7 +49,7 @@ export class CatalogAgent extends Agent {
     this.catalog = catalog;
     this.env = env;
     // A failure is reported as the step's result. Mastra's log of it would print the prompt.
-    this.__setLogger(noopLogger);
+    this.__registerPrimitives({ logger: noopLogger });
   }
 }
 
@@ -57,7 +57,8 @@ export class CatalogAgent extends Agent {
  * The one place where agents are made. It makes no request and reads no key. Without any model the formatter is
  * `plainFormatter`, and a step in another role fails with the message of `RoleNotImplementedError`.
  */
-export function bindRoleAgents({ roles = {}, env = process.env, catalog = [] }: RoleBindings = {}): RoleAgents {
+export function bindRoleAgents({ roles = {}, env = process.env, catalog: models = [] }: RoleBindings = {}): RoleAgents {
+  const catalog = models.filter(({ chat = true }) => chat);
   const bind = (
     id: string,
     given?: RoleAgent | MastraModelConfig,

@@ -1,12 +1,9 @@
 import type { Agent } from '@mastra/core/agent';
-import type { Json } from '../../expression/json.ts';
-import { screenText } from '../../runtime/firewall/index.ts';
-import { type CallResult, failure, messageOf } from '../tools/call-result.ts';
+import { type CallResult, failure } from '../tools/call-result.ts';
 import type { AgentCallOptions, TokenUsage } from './agent-call.ts';
 import { AgentTools } from './agent-tools.ts';
 import { type ChosenModel, chooseModel } from './choose-model.ts';
-import { runModelOutputFirewall } from './output-firewall.ts';
-import { schemaFaults } from './reply-schema.ts';
+import { readAnswer } from './read-answer.ts';
 import { sizeOfTool } from './select-budgeted-tools.ts';
 import { cancelled, type Messages, providerFailure, streamTurn } from './stream-turn.ts';
 
@@ -78,34 +75,4 @@ export async function callAgent(agent: Agent, options: AgentCallOptions): Promis
     messages.push(...added);
     promptChars += JSON.stringify(added).length;
   }
-}
-
-async function readAnswer(text: string, options: AgentCallOptions): Promise<CallResult> {
-  const { outputSchemaJson } = options;
-  const parsed = outputSchemaJson ? parseReply(text) : text;
-  if (parsed === undefined) return failure('invalid-reply', 'The reply is not the JSON that was asked for.', true);
-  let output: Json;
-  try {
-    output = await runModelOutputFirewall(parsed, options);
-  } catch (error) {
-    return failure('output-blocked', messageOf(error));
-  }
-  if (!outputSchemaJson) {
-    return String(output).trim()
-      ? { ok: true, output }
-      : failure('invalid-reply', 'The reply has no answer in it.', true);
-  }
-  const faults = schemaFaults(outputSchemaJson, output);
-  return faults ? failure('invalid-reply', `The reply does not fit its schema: ${faults}`, true) : { ok: true, output };
-}
-
-/** JSON as it stands, or after reasoning, or in one Markdown fence. */
-function parseReply(text: string): Json | undefined {
-  const fenced = screenText(text).split(/^[ \t]*```\w*[ \t]*$/m);
-  for (const candidate of [text, fenced.length === 3 ? fenced[1] : fenced.join('```')]) {
-    try {
-      return JSON.parse(candidate ?? '');
-    } catch {}
-  }
-  return undefined;
 }

@@ -5,12 +5,11 @@ import { getProviderConfig, type MastraModelConfig, parseModelString } from '@ma
 export interface ModelEntry {
   /** The server's name for the model if there is a `url`, else Mastra's `provider/model`. */
   readonly id: string;
-  /** The base URL of an OpenAI-compatible server, such as `http://127.0.0.1:8080/v1`. */
+  /** The base URL of an OpenAI-compatible server, such as `http://127.0.0.1:8080/v1`. Key: `CONDOR_MODEL_API_KEY`. */
   readonly url?: string;
-  /** The variable that holds the key: by default the provider's own, or `CONDOR_MODEL_API_KEY` for a `url`. */
-  readonly apiKeyEnv?: string;
   /** An AI SDK model to call under this id. */
   readonly model?: MastraModelConfig;
+  readonly chat?: boolean;
   readonly selfHosted?: boolean;
   readonly inputCentsPerMillionTokens?: number;
   readonly outputCentsPerMillionTokens?: number;
@@ -23,11 +22,11 @@ export interface ModelEntry {
 export type Env = Readonly<Record<string, string | undefined>>;
 
 /** Throws if the model cannot be reached as described. Makes no request. */
-export function makeModel({ id, url, apiKeyEnv, model }: ModelEntry, env: Env): MastraModelConfig {
+export function makeModel({ id, url, model }: ModelEntry, env: Env): MastraModelConfig {
   if (model) return model;
   if (url !== undefined) {
-    // Never a provider's key by default: it would go to whatever server the URL names.
-    const apiKey = apiKeyEnv ? readKey(id, [apiKeyEnv], env) : env.CONDOR_MODEL_API_KEY;
+    // Never a provider's key: it would go to whatever server the URL names.
+    const apiKey = env.CONDOR_MODEL_API_KEY;
     const options = { name: 'openai-compatible', baseURL: url, apiKey };
     return createOpenAICompatible({ ...options, includeUsage: true, supportsStructuredOutputs: true })(id);
   }
@@ -37,7 +36,7 @@ export function makeModel({ id, url, apiKeyEnv, model }: ModelEntry, env: Env): 
       `The model "${id}" names no provider. Write it as in "openai/gpt-5", or give the URL of the server that has it.`,
     );
   }
-  return { id: id as `${string}/${string}`, apiKey: readKey(id, [apiKeyEnv ?? provider.apiKeyEnvVar].flat(), env) };
+  return { id: id as `${string}/${string}`, apiKey: readKey(id, [provider.apiKeyEnvVar].flat(), env) };
 }
 
 function readKey(modelId: string, names: readonly string[], env: Env): string {

@@ -1,4 +1,5 @@
 import type { Agent } from '@mastra/core/agent';
+import { ProviderHistoryCompat } from '@mastra/core/processors';
 import type { Json } from '../../expression/json.ts';
 import { OutputScreen, screenText } from '../../runtime/firewall/index.ts';
 import { type CallResult, failure, messageOf } from '../tools/call-result.ts';
@@ -75,6 +76,8 @@ function openStream({ agent, chosen, messages, tools, mayCallTools }: TurnReques
     maxSteps: 1,
     // Mastra's own retries would be requests that nobody reserved.
     maxProcessorRetries: 0,
+    // Of its default processors, only this one neither waits nor retries: it fits messages to the provider.
+    errorProcessors: [new ProviderHistoryCompat()],
     modelSettings: { maxRetries: 0, ...(maxOutputTokens && { maxOutputTokens }) },
     clientTools,
     // An agent's own tools would run past the graph's gates and ceiling.
@@ -87,8 +90,11 @@ function openStream({ agent, chosen, messages, tools, mayCallTools }: TurnReques
   // Many servers take tools or a response format, but not both.
   const jsonPromptInjection = names.length > 0 || chosen.supportsStructuredOutput === false;
   const schema = JSON.parse(outputSchemaJson);
+  // For strict mode Mastra makes each optional field required, and the model would have to invent it.
+  const lenient = { strictJsonSchema: false };
   return agent.stream(messages, {
     ...settings,
+    providerOptions: { openai: lenient, openaiCompatible: lenient },
     structuredOutput: { schema, jsonPromptInjection, errorStrategy: 'warn' },
   });
 }
@@ -98,10 +104,12 @@ export function cancelled(): CallResult<never> {
 }
 
 export function providerFailure(error: unknown): CallResult<never> {
-  const { statusCode, isRetryable, cause } = Object(error);
+  const { statusCode, isRetryable, name } = Object(error);
+  const reason = screenText(messageOf(error));
+  const endedEarly = statusCode === 200 || name === 'AI_InvalidResponseDataError';
+  if (endedEarly) return failure('reply-cut-off', `The reply broke off: ${reason}`, true);
   const status = statusCode >= 400 ? `HTTP ${statusCode}: ` : '';
-  const retryable = isRetryable === true || (statusCode < 400 && cause !== undefined) || error instanceof TypeError;
-  return failure('agent-execution-failed', status + screenText(messageOf(error)), retryable);
+  return failure('agent-execution-failed', status + reason, isRetryable === true);
 }
 
 /** An error status, or no connection at all. */

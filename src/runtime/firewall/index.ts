@@ -7,7 +7,7 @@ import { SecretStage } from './secrets.ts';
  * Screens one reply of a model as it streams: removes leaked reasoning and tool-call markup, escapes forged data
  * fences and redacts secrets. What `push` and `end` return, joined, is `screenText` of the whole.
  *
- * It leaves the text's own `<data>…</data>` elements alone, so whoever fences text in a prompt still escapes it.
+ * It leaves the text's own `<data>…</data>` elements alone: those are escaped only when they enter a prompt.
  */
 export class OutputScreen {
   // Removal comes first, because it can join the halves of a fence or a secret.
@@ -25,6 +25,17 @@ export class OutputScreen {
 export function screenText(text: string): string {
   const screen = new OutputScreen();
   return screen.push(text) + screen.end();
+}
+
+/**
+ * Some chat templates write the `<think>` themselves, so that a reply has only the closer. A stream cannot know
+ * that in time; a whole reply can.
+ */
+export function dropUnopenedReasoning(reply: string): string {
+  const [before = ''] = reply.split('</think>', 1);
+  const after = reply.slice(before.length + '</think>'.length);
+  const quoted = before.split('`').length % 2 === 0;
+  return /^\r?\n/.test(after) && !quoted && !before.includes('<think>') ? after.trimStart() : reply;
 }
 
 /** Screens each string of a model's structured output, keys included. */

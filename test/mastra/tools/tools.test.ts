@@ -1,0 +1,150 @@
+import { RequestContext } from '@mastra/core/request-context';
+import { createTool } from '@mastra/core/tools';
+import { MCPClient } from '@mastra/mcp';
+import { afterAll, beforeAll, describe, expect, test, vi } from 'vitest';
+import { z } from 'zod';
+import { readCatalog } from '../../../src/catalog/read-catalog.ts';
+import { bindTools, callTool, catalogOf } from '../../../src/mastra/tools/index.ts';
+
+const call = (tool, args = {}, context = {}) =>
+  callTool(bindTools({ tool }).get('tool'), args, { idempotencyKey: 'key-1', ...context });
+const mastraTool = (config) =>
+  createTool({ id: 'orders.get', description: 'Gets.', execute: async () => 1, ...config });
+
+describe('bindTools', () => {
+  test('takes ids from the keys of a record, or from the tools of a list', () => {
+    expect([...bindTools({ getOrder: mastraTool(), 'a.b': () => 1 }).keys()]).toEqual(['getOrder', 'a.b']);
+    const bound = bindTools([mastraTool(), function ping() {}]);
+    expect([...bound.keys()]).toEqual(['orders.get', 'ping']);
+    expect(bindTools(bound)).toBe(bound);
+  });
+
+  test.each([
+    [[() => 1], 'index 0 has no id'],
+    [[mastraTool(), mastraTool()], 'Two tools have the id "orders.get"'],
+    [{ a: { description: 'x' } }, '"a" cannot be called'],
+    [{ a: undefined }, '"a" cannot be called'],
+  ])('refuses %j', (tools, message) => {
+    expect(() => bindTools(tools)).toThrow(message);
+  });
+});
+
+describe('catalogOf', () => {
+  test('describes what a tool takes and what it returns', () => {
+    const schema = z.object({ id: z.int(), limit: z.number().default(5), at: z.date().optional() });
+    const [entry] = catalogOf([mastraTool({ inputSchema: schema, outputSchema: schema })]).tools;
+    expect(entry).toMatchObject({
+      id: 'orders.get',
+      description: 'Gets.',
+      inputSchema: { properties: { id: { type: 'integer' } }, required: ['id'] },
+      outputSchema: { required: ['id', 'limit'] },
+    });
+  });
+
+  test.each([
+    [() => 1, { effect: 'write', approval: false }],
+    [mastraTool(), { effect: 'write', approval: false }],
+    [mastraTool({ requireApproval: true }), { approval: true }],
+    [mastraTool({ requireApproval: () => false }), { approval: true }],
+    [{ execute() {}, needsApproval: true, approval: false }, { approval: true }],
+    [mastraTool({ mcp: { annotations: { readOnlyHint: true } } }), { effect: 'read' }],
+    [
+      { execute() {}, effect: 'destructive', costCents: 2, inputSchema: { type: 'object' } },
+      { effect: 'destructive', costCents: 2 },
+    ],
+  ])('gives the compiler the policy of tool %#', (tool, policy) => {
+    expect(readCatalog(catalogOf({ tool })).tools.get('tool')).toMatchObject(policy);
+  });
+});
+
+describe('callTool', () => {
+  test('passes on the key, the signal and the request context, with a copy of the arguments', async () => {
+    const execute = vi.fn(async (args) => args.list.push(2));
+    const context = { abortSignal: new AbortController().signal, requestContext: new RequestContext([['a', 1]]) };
+    const args = { list: [1] };
+    expect(await call(mastraTool({ execute }), args, context)).toEqual({ ok: true, output: 2 });
+    expect(execute.mock.calls[0][1]).toMatchObject({ ...context, idempotencyKey: 'key-1' });
+    expect(args).toEqual({ list: [1] });
+  });
+
+  test.each([
+    [undefined, null],
+    ['{"text":true}', '{"text":true}'],
+    [
+      { at: new Date(0), n: [1n, 2n ** 64n], set: new Set([1]), map: new Map([['a', 1]]) },
+      { at: '1970-01-01T00:00:00.000Z', n: [1, '18446744073709551616'], set: [1], map: { a: 1 } },
+    ],
+    [{ content: [{ type: 'text', text: '[1]' }] }, [1]],
+    [
+      { id: 1, content: [{ type: 'text', text: 'A page' }] },
+      { id: 1, content: [{ type: 'text', text: 'A page' }] },
+    ],
+    [{ content: [] }, { content: [] }],
+  ])('makes plain JSON of result %#', async (returned, output) => {
+    expect(await call(() => returned)).toEqual({ ok: true, output });
+  });
+
+  const cyclic = {};
+  cyclic.self = cyclic;
+  test.each([
+    [mastraTool({ inputSchema: z.object({ id: z.int() }) }), 'tool-validation-failed', false],
+    [mastraTool({ outputSchema: z.object({ id: z.int() }) }), 'tool-validation-failed', false],
+    [() => Promise.reject(new Error('Down')), 'tool-execution-failed', true],
+    [() => Promise.reject({ message: 'No such order', retryable: false }), 'tool-execution-failed', false],
+    [() => cyclic, 'tool-execution-failed', false],
+  ])('reports failure %#', async (tool, code, retryable) => {
+    expect(await call(tool)).toMatchObject({ ok: false, error: { code, retryable } });
+  });
+
+  test('returns on abort though the tool never does, and makes no call after it', async () => {
+    const controller = new AbortController();
+    const tool = vi.fn(() => new Promise(() => controller.abort()));
+    for (const _ of [1, 2]) {
+      expect(await call(tool, {}, { abortSignal: controller.signal })).toMatchObject({ error: { code: 'cancelled' } });
+    }
+    expect(tool).toHaveBeenCalledOnce();
+  });
+});
+
+describe('tools of an MCP server', () => {
+  const server = { command: process.execPath, args: [`${import.meta.dirname}/../../support/mcp-server.ts`] };
+  const client = new MCPClient({ servers: { s: server, brief: { ...server, timeout: 4000 } } });
+  let tools = {};
+  beforeAll(async () => {
+    tools = await client.listTools();
+  }, 30_000);
+  afterAll(() => client.disconnect());
+
+  const text = (value) => ({ type: 'text', text: value });
+  const envelope = { content: [text('1')], isError: true };
+  const image = { type: 'image', data: 'AA==', mimeType: 'image/png' };
+
+  test.each([
+    [{ content: [text('ignored')], structuredContent: { a: 1 } }, { a: 1 }],
+    [{ content: [text('{"id":12345678901234567890,"n":1e21}')] }, { id: '12345678901234567890', n: 1e21 }],
+    [{ content: [text('one'), text('two')] }, 'one\ntwo'],
+    [{ content: [image] }, [image]],
+    [{ content: [], structuredContent: envelope }, envelope],
+    [{ content: [text(JSON.stringify(envelope))] }, envelope],
+  ])('are unwrapped once: %j', async (result, output) => {
+    expect(await call(tools.s_reply, { with: result })).toEqual({ ok: true, output });
+  });
+
+  test('fail on isError', async () => {
+    expect(await call(tools.s_reply, { with: { content: [text('No such file')], isError: true } })).toEqual({
+      ok: false,
+      error: { code: 'tool-execution-failed', message: 'No such file', retryable: false },
+    });
+  });
+
+  test("have MCP's defaults, and get the idempotency key", async () => {
+    const catalog = readCatalog(catalogOf(tools)).tools;
+    const effects = ['s_reply', 's_book', 's_unannotated'].map((id) => catalog.get(id).effect);
+    expect(effects).toEqual(['read', 'write', 'destructive']);
+    expect(await call(tools.s_unannotated)).toEqual({ ok: true, output: 'key-1' });
+  });
+
+  test.each(['brief_hang', 's_crash'])('leave the outcome of %s unknown', { timeout: 20_000 }, async (id) => {
+    expect(await call(tools[id])).toMatchObject({ error: { code: 'tool-outcome-unknown' } });
+  });
+});
