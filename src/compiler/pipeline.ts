@@ -35,7 +35,7 @@ export function lowerInput(
   if (draft === undefined) return undefined;
   const entries = ensureFinal(mergeTemplates(draft, templates, report), draft, report);
   const plan = linkSteps(entries, draft, report);
-  resolveReferences(plan, report);
+  resolveReferences(plan, report, context.userMessage);
   const lowered = lowerPlan(plan, report);
   const medicalMode = deriveMedicalMode(context, new Set(plan.steps.flatMap(toolIdsOf)));
   const checking = { plan, catalog, context, report, lowered, medicalMode, templates };

@@ -7,5 +7,7 @@ export const LIMITS = {
   /** Of nested loops' `maxIterations`, multiplied. */
   iterations: 10_000,
   errors: 100,
+  /** Repairs and warnings that are reported. Further repairs are still made. */
+  notes: 10_000,
   idLength: 128,
 } as const;

@@ -39,6 +39,7 @@ export class Report {
   }
 
   #add(severity: Severity, code: DiagnosticCode, site: Site, message: string, suggestions: readonly string[]): void {
+    if (severity !== Severity.ERROR && this.diagnostics.length - this.#errors >= LIMITS.notes) return;
     const { stepId, path } = site;
     this.diagnostics.push({
       $typeName: 'condor.v1.Diagnostic',

@@ -55,7 +55,11 @@ function expand(vertex: Vertex, stamp: number): void {
   const waits: Vertex[] = [];
   const { needs: toNeed, waits: toWait } = vertex;
   let joins = vertex.joins;
-  const isNew = (target: Vertex): boolean => target.mark !== stamp && (target.mark = stamp) > 0;
+  const isNew = (target: Vertex): boolean => {
+    const wasSeen = target.mark === stamp;
+    target.mark = stamp;
+    return !wasSeen;
+  };
   vertex.mark = stamp;
 
   for (const need of toNeed) {

@@ -33,7 +33,7 @@ function forSoundPlans(check) {
     const script = scriptFor(steps, rolls);
     check({ steps, graph, script, statuses: statusesOf(graph, script) });
   });
-  fc.assert(property, runs);
+  return fc.assert(property, runs);
 }
 
 function ancestorsOf(graph, id) {
@@ -70,11 +70,11 @@ test('a plan with no dependsOn or references runs what reading it top to bottom 
         .filter((id) => ran(statuses[id])),
     ).toEqual(expected);
   });
-  fc.assert(property, runs);
+  return fc.assert(property, runs);
 });
 
 test('nothing in an untaken arm runs', () => {
-  forSoundPlans(({ steps, script, statuses }) => {
+  return forSoundPlans(({ steps, script, statuses }) => {
     for (const step of flatten(steps).filter(({ kind }) => kind === 'branch')) {
       const untaken =
         statuses[step.id] === 'succeeded' ? [script.taken[step.id] ? step.ifFalse : step.ifTrue] : listsOf(step);
@@ -84,7 +84,7 @@ test('nothing in an untaken arm runs', () => {
 });
 
 test('nothing runs after the denial or failure of what it names or reads, at any depth', () => {
-  forSoundPlans(({ steps, statuses }) => {
+  return forSoundPlans(({ steps, statuses }) => {
     const all = flatten(steps);
     for (const step of all) {
       const named = all.filter((other) => step.dependsOn?.includes(other.id) && !flatten([other]).includes(step));
@@ -96,7 +96,7 @@ test('nothing runs after the denial or failure of what it names or reads, at any
 });
 
 test('a wait for an approval never gives way', () => {
-  forSoundPlans(({ steps, graph }) => {
+  return forSoundPlans(({ steps, graph }) => {
     for (const owner of [{ kind: 'top', steps }, ...flatten(steps)].filter(({ kind }) => kind !== 'parallel')) {
       for (const list of listsOf(owner)) {
         for (const [position, step] of list.entries()) {
@@ -114,7 +114,7 @@ test('a wait for an approval never gives way', () => {
 });
 
 test('a prompt is shown only what has settled before it, and the final waits for everything', () => {
-  forSoundPlans(({ steps, graph }) => {
+  return forSoundPlans(({ steps, graph }) => {
     for (const { id } of flatten(steps).filter(({ kind }) => kind === 'agent-call')) {
       expect([...ancestorsOf(graph, id)]).toEqual(expect.arrayContaining(shownTo(graph, id)));
     }
@@ -123,7 +123,7 @@ test('a prompt is shown only what has settled before it, and the final waits for
 });
 
 test('each step is at the earliest level that its edges allow', () => {
-  forSoundPlans(({ graph }) => {
+  return forSoundPlans(({ graph }) => {
     const steps = graph.nodes.filter(({ id, loopId }) => loopId === '' && !id.startsWith('__'));
     for (const { id, level } of steps) {
       const ancestors = ancestorsOf(graph, id);
@@ -143,7 +143,7 @@ test('a join runs once whichever arm ran', () => {
     expect(graph.nodes.filter(({ id }) => id === 'j')).toHaveLength(1);
     expect(statusesOf(graph, { taken: scriptFor(steps, rolls).taken }).j).toBe('succeeded');
   });
-  fc.assert(property, runs);
+  return fc.assert(property, runs);
 });
 
 test('no cycle is reported that the plan did not write', () => {
@@ -163,11 +163,11 @@ test('no cycle is reported that the plan did not write', () => {
     const hasCycle = (plan) => errorsOf(compileSteps(plan)).some(({ code }) => code === 'cycle');
     expect(hasCycle(steps)).toBe(hasCycle(unordered(steps)));
   });
-  fc.assert(property, runs);
+  return fc.assert(property, runs);
 });
 
 test('normalizing twice changes nothing, and the normalized plan has the same graph', () => {
-  forSoundPlans(({ steps, graph }) => {
+  return forSoundPlans(({ steps, graph }) => {
     const once = normalize({ plan: { userMessage: 'Do it.', steps }, catalog });
     expect(normalize({ plan: once.planJson, catalog })).toEqual({ ...once, diagnostics: [] });
     expect(compile({ plan: once.planJson, catalog }).graph).toEqual(graph);
@@ -186,7 +186,7 @@ test('the compiler is pure: frozen input, and the same bytes twice', () => {
     expect(bytes(request)).toBe(first);
     expect(bytes({ ...request, plan: JSON.stringify(request.plan) })).toBe(first);
   });
-  fc.assert(property, runs);
+  return fc.assert(property, runs);
 });
 
 const times = (count, make) => Array.from({ length: count }, (_, index) => make(index));
