@@ -1,0 +1,29 @@
+export type { RunEvent } from '../runtime/host.ts';
+export { type Answer, AnswerError, type Decision, type Question } from '../runtime/questions.ts';
+export type { GraphSource } from '../runtime/read-graph.ts';
+export type { Fault, Status, StepReport } from '../runtime/records.ts';
+export { RunRefusedError } from '../runtime/refusal.ts';
+export type { Outcome } from '../runtime/report.ts';
+export {
+  bindRoleAgents,
+  type ModelEntry,
+  OutputBlockedError,
+  plainFormatter,
+  type RoleAgent,
+  type RoleAgents,
+  type RoleBindings,
+  RoleNotImplementedError,
+  runModelOutputFirewall,
+  selectBudgetedTools,
+} from './agents/index.ts';
+export { buildWorkflow, type CondorWorkflow } from './build-workflow.ts';
+export {
+  type CompiledWorkflow,
+  type CompileWorkflowOptions,
+  compileWorkflow,
+  OrchestratorCompileError,
+} from './compile-workflow.ts';
+export { openRun, type RunHandle, type RunLocation } from './open-run.ts';
+export type { BuildOptions, RunBindings, Schedule } from './options.ts';
+export { type RunReport, reportOf } from './run-report.ts';
+export { bindTools, catalogOf, type ToolCallContext, type ToolDefinition, type Tools } from './tools/index.ts';

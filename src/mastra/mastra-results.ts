@@ -1,0 +1,65 @@
+import type { WorkflowRunStatus } from '@mastra/core/workflows';
+import type { Json } from '../expression/json.ts';
+import { stepPath } from '../runtime/ids.ts';
+import type { Program } from '../runtime/program.ts';
+import type { Question } from '../runtime/questions.ts';
+import { type Fault, isUnhandledFailure, type Status, type StepAddress, type StepReport } from '../runtime/records.ts';
+import type { Outcome, RunSummary } from '../runtime/report.ts';
+
+export const RUN_STATUSES = {
+  succeeded: 'success',
+  denied: 'success',
+  failed: 'failed',
+  suspended: 'suspended',
+  cancelled: 'canceled',
+  running: 'running',
+} as const satisfies Record<Outcome, WorkflowRunStatus>;
+
+const STEP_STATUSES = { ...RUN_STATUSES, denied: 'skipped', blocked: 'skipped', skipped: 'skipped' } as const;
+
+/** A step as Mastra shows it. */
+export interface MastraStepResult {
+  status: (typeof STEP_STATUSES)[Status];
+  output?: Json;
+  error?: Fault;
+  startedAt: number;
+  endedAt?: number;
+  suspendPayload?: { questions: readonly Question[] };
+  /** Condor's own status, which Mastra's cannot always tell. */
+  metadata: { status: Status };
+}
+
+export function toStepResult(program: Program, step: StepReport): MastraStepResult {
+  const { status, output, error, startedAt, endedAt } = step;
+  // Mastra takes any failed step for a failed run, so a handled failure is a success that holds its error.
+  if (status === 'failed' && error && !isUnhandledFailure(program.node(step.stepId), step)) {
+    return { status: 'success', output: { error: { ...error } }, startedAt, endedAt, metadata: { status } };
+  }
+  return { status: STEP_STATUSES[status], output, error, startedAt, endedAt, metadata: { status } };
+}
+
+/** No plan step's id starts with two underscores. */
+export function keyOf(step: StepAddress): string {
+  return step.iterations.length === 0 ? step.stepId : `__in:${stepPath(step)}`;
+}
+
+/** By `keyOf`. A suspended step outside all loops lists the questions that it, or its body, waits on. */
+export function toStepResults(program: Program, { steps, questions }: RunSummary): Record<string, MastraStepResult> {
+  const outermost = (id: string): string => {
+    const { loopId } = program.node(id);
+    return loopId ? outermost(loopId) : id;
+  };
+  const results = Object.fromEntries(steps.map((step) => [keyOf(step), toStepResult(program, step)]));
+  for (const [id, asked] of Map.groupBy(questions, ({ stepId }) => outermost(stepId))) {
+    if (results[id]) results[id].suspendPayload = { questions: asked };
+  }
+  return results;
+}
+
+export function suspendedIn(results: Record<string, MastraStepResult>): [string, MastraStepResult][] {
+  return Object.entries(results).filter(([, { suspendPayload }]) => suspendPayload);
+}
+
+export function describeFailure({ error }: RunSummary) {
+  return error && { name: 'RunFailedError', ...error, message: `Step "${error.stepId}" failed: ${error.message}` };
+}

@@ -1,0 +1,29 @@
+import type { OutputProcessorOrWorkflow } from '@mastra/core/processors';
+import type { MastraCompositeStore } from '@mastra/core/storage';
+import type { Ledger } from '../gen/condor/v1/ledger_pb.ts';
+import type { RunEvent } from '../runtime/host.ts';
+import type { RoleAgents } from './agents/index.ts';
+import type { Tools } from './tools/index.ts';
+
+/** What a graph runs on. */
+export interface RunBindings {
+  readonly tools?: Tools;
+  /** Every graph needs a `formatter`. See `bindRoleAgents` and `plainFormatter`. */
+  readonly roleAgents: RoleAgents;
+  /** By default that of the Mastra instance that the workflow is in. With neither, a run lives in its workflow. */
+  readonly storage?: MastraCompositeStore;
+  /** The most tool and agent calls that one run has in flight. By default there is no bound. */
+  readonly maxConcurrency?: number;
+  /** Mastra output processors for every model's text, after Condor's own screen. */
+  readonly processors?: readonly OutputProcessorOrWorkflow[];
+  readonly onEvent?: (event: RunEvent, runId: string) => void;
+}
+
+/** `edges` starts a step when its own edges have settled; `levels` when the whole level before it has. */
+export type Schedule = 'edges' | 'levels';
+
+export interface BuildOptions extends RunBindings {
+  readonly schedule?: Schedule;
+  /** The ledger that came with the graph. It is stored with each run, and reconciled in the run's report. */
+  readonly ledger?: Ledger;
+}

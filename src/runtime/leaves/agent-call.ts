@@ -1,0 +1,86 @@
+import { canonicalJson, type Json } from '../../expression/json.ts';
+import type { AgentCall, Prompt } from '../../gen/condor/v1/graph_pb.ts';
+import { priceOf } from '../cost-meter.ts';
+import { countCodePoints } from '../data-fences.ts';
+import type { AgentRequest } from '../host.ts';
+import { type Program, present } from '../program.ts';
+import { assemblePrompt, type PromptText } from '../prompt.ts';
+import type { Reply, Turn } from '../records.ts';
+import { INTERRUPTED, type Step, StepEnd } from '../step.ts';
+import { invokeTool, isInDoubt, resolveDoubt } from './invoke-tool.ts';
+
+type Call = Pick<AgentCall, 'prompt' | 'toolIds' | 'outputSchema'>;
+
+const CHARS_PER_TOKEN = 3;
+
+export async function runAgentCall(step: Step, call: Call): Promise<Json> {
+  for (let attempt = 0; ; attempt++) {
+    const reply = await step.call((turn) => converse(step, call, turn));
+    if (reply.ok) return reply.output;
+    const wrote = step.record.turns.filter(({ question }) => !question)[attempt]?.wrote;
+    if (wrote && isInDoubt(reply.error)) {
+      const answer = await resolveDoubt(step, reply.error);
+      if (answer.decision === 'done') return answer.output ?? '';
+    } else if (reply.error.code !== INTERRUPTED) throw new StepEnd('failed', reply.error);
+  }
+}
+
+async function converse(step: Step, call: Call, turn: Turn): Promise<Reply> {
+  const { run } = step;
+  // A write in doubt stops the agent, which must not go on as if it knew.
+  const doubt = new AbortController();
+  const reply = await run.host.callAgent({
+    ...requestOf(step, call),
+    signal: AbortSignal.any([run.signal, doubt.signal]),
+    async callTool(toolId, args, position) {
+      const tool = run.program.tool(toolId);
+      if (!tool.repeatable) turn.wrote = true;
+      const made = await invokeTool(step, tool, args, `${position}:${toolId}:${canonicalJson(args)}`);
+      if (!made.ok && !tool.repeatable && isInDoubt(made.error)) doubt.abort(made);
+      return made;
+    },
+  });
+  if (!reply.ok && run.signal.aborted) throw new StepEnd('cancelled');
+  return doubt.signal.aborted ? doubt.signal.reason : reply;
+}
+
+function requestOf(step: Step, call: Call): Omit<AgentRequest, 'signal' | 'callTool'> {
+  const { run, node, scope, record } = step;
+  const { program, meter, host } = run;
+  const { graph, models, final } = program;
+  const prompt = present(call.prompt, node.id);
+  const text = assemblePrompt(graph, prompt, scope, node === final);
+  const lightModelId = lightModelFor(program, prompt, text);
+  const maxOutputTokens = models.get(lightModelId ?? prompt.modelId)?.maxOutputTokens ?? 0;
+  const isAnswer = node === final || (final.kind.case === 'final' && final.kind.value.collapsedInto === node.id);
+  let reserved = 0;
+  return {
+    ...text,
+    step: record,
+    role: prompt.role,
+    modelId: prompt.modelId,
+    lightModelId,
+    maxOutputTokens,
+    maxTurns: prompt.maxTurns,
+    tools: call.toolIds.map((id) => program.tool(id)),
+    outputSchemaJson: call.outputSchema === undefined ? undefined : graph.texts[call.outputSchema],
+    async beforeTurn(modelId, promptChars) {
+      const most = { inputTokens: Math.ceil(promptChars / CHARS_PER_TOKEN), outputTokens: maxOutputTokens };
+      const price = priceOf(models.get(modelId), most);
+      reserved = price ?? 0;
+      await step.reserve(reserved);
+      if (price === undefined) record.unpriced = true;
+    },
+    afterTurn(modelId, usage) {
+      const price = usage && priceOf(models.get(modelId), usage);
+      meter.charge(record, (price ?? reserved) - reserved);
+    },
+    onText: (text) => host.emit({ type: 'text', stepId: node.id, iterations: record.iterations, text, isAnswer }),
+  };
+}
+
+function lightModelFor({ models }: Program, prompt: Prompt, { system, user }: PromptText): string | undefined {
+  const light = models.get(prompt.lightModelId);
+  const room = light?.maxPromptChars ?? Number.POSITIVE_INFINITY;
+  return countCodePoints(system) + countCodePoints(user) <= room ? light?.id : undefined;
+}

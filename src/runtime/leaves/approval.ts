@@ -1,0 +1,14 @@
+import { evaluateCondition, evaluateRequired, toText } from '../../expression/evaluate.ts';
+import type { JsonObject } from '../../expression/json.ts';
+import type { Approval } from '../../gen/condor/v1/graph_pb.ts';
+import type { Step } from '../step.ts';
+
+export async function runApproval(step: Step, { when, message }: Approval): Promise<JsonObject> {
+  const { node, scope, record } = step;
+  // A question that has been asked stands, whatever the scope says by now.
+  const asked = record.turns[0]?.question;
+  if (!asked && when && !evaluateCondition(when, scope)) return { comment: '' };
+  const written = asked?.message ?? (message && toText(evaluateRequired(message, scope)));
+  const answer = await step.ask({ kind: 'approval', message: written || node.description || `Approve "${node.id}"?` });
+  return { comment: answer.comment ?? '' };
+}

@@ -1,0 +1,36 @@
+import { evaluateCondition } from '../../expression/evaluate.ts';
+import type { Json } from '../../expression/json.ts';
+import { present } from '../program.ts';
+import type { Step } from '../step.ts';
+import { runAgentCall } from './agent-call.ts';
+import { runApproval } from './approval.ts';
+import { runFinal } from './final.ts';
+import { runLoop } from './loop.ts';
+import { runSynthesizer } from './synthesizer.ts';
+import { runToolCall } from './tool-call.ts';
+
+/** The step's output. Any other end is thrown, as a `StepEnd` or an `EvaluationError`. */
+export function runLeaf(step: Step): Json | Promise<Json> {
+  const { id, kind } = step.node;
+  switch (kind.case) {
+    case 'toolCall':
+      return runToolCall(step, kind.value);
+    case 'agentCall':
+      return runAgentCall(step, kind.value);
+    case 'branch':
+      return { result: evaluateCondition(present(kind.value.condition, id), step.scope) };
+    case 'loop':
+      return runLoop(step, kind.value);
+    case 'approval':
+      return runApproval(step, kind.value);
+    case 'final':
+      return runFinal(step, kind.value);
+    case 'synthesizer':
+      return runSynthesizer(step);
+    case 'costGate':
+      step.requireRoomFor(0);
+      return null;
+    case undefined:
+      return present<Json>(undefined, id);
+  }
+}

@@ -1,0 +1,19 @@
+/** A run was refused before its first step. */
+export class RunRefusedError extends Error {
+  override readonly name = 'RunRefusedError';
+  readonly code:
+    | 'unsupported-graph'
+    | 'unpriced-model'
+    | 'invalid-input'
+    | 'missing-formatter'
+    | 'unknown-role'
+    | 'unknown-tool'
+    | 'unknown-run'
+    | 'unsupported-run'
+    | 'unsupported-storage';
+
+  constructor(code: RunRefusedError['code'], message: string, options?: ErrorOptions) {
+    super(message, options);
+    this.code = code;
+  }
+}
