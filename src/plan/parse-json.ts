@@ -8,6 +8,7 @@ import {
   copyAsJson,
   countSimpleKeys,
   DEEPEST_READ,
+  ExactNumber,
   Flawed,
   isHeldExactly,
   NUMBER_TOO_LARGE,
@@ -83,6 +84,14 @@ function countKeyColons(text: string): number {
   return count;
 }
 
+function readNumber(value: number, written: string): number | ExactNumber | Flawed {
+  if (isHeldExactly(value, written)) return value;
+  // A double must both hold the integer and be written out with the same digits.
+  const digits = written.replace(/\.0+$/, '');
+  const isExact = Number.isFinite(value) && digits === String(value) && digits === String(BigInt(value));
+  return isExact ? new ExactNumber(value) : new Flawed(NUMBER_TOO_LARGE, null);
+}
+
 function parseClosely(text: string, start: number): PlainJson | Unreadable {
   const blanked = blankRawBreaks(text);
   const top: unknown[] = [];
@@ -129,8 +138,7 @@ function parseClosely(text: string, start: number): PlainJson | Unreadable {
           current.key = unblank(key, offset, length);
         },
         onLiteralValue: (value: unknown, offset, length) => {
-          const rounded = typeof value === 'number' && !isHeldExactly(value, text.slice(offset, offset + length));
-          if (rounded) add(new Flawed(NUMBER_TOO_LARGE, null));
+          if (typeof value === 'number') add(readNumber(value, text.slice(offset, offset + length)));
           else add(typeof value === 'string' ? unblank(value, offset, length) : value);
         },
         onError: (error, offset, length) => {

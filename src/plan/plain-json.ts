@@ -31,6 +31,15 @@ export class Flawed {
   }
 }
 
+/** What the parser leaves for a large number whose digits, as written, show that nothing was rounded. */
+export class ExactNumber {
+  readonly value: number;
+
+  constructor(value: number) {
+    this.value = value;
+  }
+}
+
 export const NUMBER_TOO_LARGE = 'This number is too large to be held exactly. Write it as a string.';
 const LONE_SURROGATE = 'This text holds half of a surrogate pair, which is no character. Remove it or complete it.';
 
@@ -121,6 +130,7 @@ export function copyAsJson(root: unknown): PlainJson | undefined {
       if (Math.abs(value) <= Number.MAX_SAFE_INTEGER || isHeldExactly(value, String(value))) return value;
       return flaw(NUMBER_TOO_LARGE, null);
     }
+    if (value instanceof ExactNumber) return value.value;
     if (value instanceof Flawed) return flaw(value.message, copy(value.standIn));
     const type = Number.isNaN(value) ? 'NaN' : Object.prototype.toString.call(value).slice('[object '.length, -1);
     if (typeof value !== 'object' || (type !== 'Object' && type !== 'Array')) {

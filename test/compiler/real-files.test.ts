@@ -71,3 +71,15 @@ describe('arguments', () => {
     expect(sent({ text: '{"a":1}', options: '{"a":1}' })).toEqual({ text: '{"a":1}', options: { a: 1 } });
   });
 });
+
+test.each([
+  ['9007199254740992', true],
+  ['10000000000000000', true],
+  ['9007199254740993', false],
+  ['1152921504606846976', false],
+  ['1152921504606847000', false],
+])('the integer %s reaches the tool with its own digits, or is refused', (digits, isHeld) => {
+  const steps = `[{"id": "a", "toolId": "read", "args": {"n": ${digits}}}]`;
+  const { graph } = compile({ plan: steps, catalog: { tools: [{ id: 'read' }] } });
+  expect(graph?.nodes[0].kind.value.argsJson).toBe(isHeld ? `{"n":${digits}}` : undefined);
+});

@@ -1,0 +1,31 @@
+import { readFileSync } from 'node:fs';
+import { expect, test } from 'vitest';
+import { compile, DIAGNOSTIC_CODES, ROLES } from '../../src/index.ts';
+
+const read = (path) => readFileSync(new URL(`../../${path}`, import.meta.url), 'utf8');
+const jsonBlocks = (path) => [...read(path).matchAll(/^```json\n(.*?)^```/gms)].map(([, json]) => json);
+const catalog = read('examples/refund/catalog.json');
+
+test('the plans in docs/plans.md compile without remark', () => {
+  const responses = jsonBlocks('docs/plans.md').map((plan) => compile({ plan, catalog }));
+  expect(responses).toMatchObject([
+    { ok: true, diagnostics: [] },
+    { ok: true, diagnostics: [] },
+  ]);
+});
+
+test('the context in docs/context.md takes effect, and the page names every role', () => {
+  const [context] = jsonBlocks('docs/context.md');
+  const { graph } = compile({ plan: read('examples/refund/plan.json'), catalog, context });
+  expect(graph).toMatchObject({
+    costCeilingCents: 50,
+    models: [{ id: 'large' }, { id: 'gemma-3' }],
+    cost: { minCents: 1 },
+  });
+  for (const role of ROLES.keys()) expect(read('docs/context.md')).toContain(`\`${role}\``);
+});
+
+test('docs/diagnostics.md lists every code', () => {
+  const rows = Object.entries(DIAGNOSTIC_CODES).map(([code, meaning]) => `| \`${code}\` | ${meaning} |`);
+  expect(read('docs/diagnostics.md')).toContain(rows.join('\n'));
+});
