@@ -1,13 +1,11 @@
-import { dereference, type Schema } from '@cfworker/json-schema';
+import type { Schema } from '@cfworker/json-schema';
 import { type Path, toPointer } from '../diagnostics/pointer.ts';
 import { quote } from '../diagnostics/wording.ts';
 import { isJsonArray, isJsonObject, type Json, type JsonObject } from '../expression/json.ts';
 import { compilePattern, type Pattern } from './pattern.ts';
 import { BOUNDS, type Keywords, schemaKeywords } from './schema-keywords.ts';
-import { type Condition, nodeWith, SchemaNode } from './schema-node.ts';
-
-/** Says why a schema cannot be used, as a clause. */
-export class UnusableSchema extends Error {}
+import { type Condition, nodeWith, SchemaNode, UnusableSchema } from './schema-node.ts';
+import { REFERENCE_KEYWORDS, SchemaReferences } from './schema-references.ts';
 
 const DEEPEST_COMPOSITION = 64;
 const LARGEST_COMPOSITION = 10_000;
@@ -27,14 +25,14 @@ export function readSchema(document: Json): SchemaNode {
     return node;
   };
   const root = nodeOf(document, '#');
-  const targetOf = referenceResolver(document);
+  const references = new SchemaReferences(document);
   const ignoresSiblings = isJsonObject(document) && /draft-0[467]/.test(JSON.stringify(document.$schema ?? ''));
   for (const [schema, node, pointer] of pending) {
     const keywords = keywordsOf(schema, pointer);
     const child: Child = (member, ...at) => nodeOf(member, pointer + toPointer(at));
-    node.allOf = REFERENCES.flatMap(([keyword, mark]) => {
+    node.allOf = REFERENCE_KEYWORDS.flatMap((keyword) => {
       const written = keywords[keyword];
-      return written === undefined ? [] : nodeOf(targetOf(schema, mark, written), written);
+      return written === undefined ? [] : nodeOf(references.targetOf(schema, keyword), written);
     });
     if (!ignoresSiblings || keywords.$ref === undefined) {
       readValueKeywords(node, keywords, schema);
@@ -46,26 +44,6 @@ export function readSchema(document: Json): SchemaNode {
   const sizes = new Map<SchemaNode, Size>();
   for (const node of nodes.values()) measureComposition(node, sizes, 0);
   return root;
-}
-
-const REFERENCES = [
-  ['$ref', '__absolute_ref__'],
-  ['$dynamicRef', '__absolute_dynamic_ref__'],
-  ['$recursiveRef', '__absolute_recursive_ref__'],
-] as const;
-
-function referenceResolver(document: Json): (schema: Schema, mark: string, written: string) => Json {
-  let lookup: Record<string, Schema | boolean> | undefined;
-  return (schema, mark, written) => {
-    try {
-      lookup ??= dereference(document as Schema);
-    } catch {
-      throw new UnusableSchema('an "$id" or "$ref" in it is malformed, or two parts have one "$id"');
-    }
-    const target = lookup[schema[mark]];
-    if (target === undefined) throw new UnusableSchema(`the reference ${quote(written)} points to nothing in it`);
-    return target;
-  };
 }
 
 function keywordsOf(schema: JsonObject, pointer: string): Keywords {

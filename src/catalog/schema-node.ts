@@ -4,6 +4,9 @@ import type { Pattern } from './pattern.ts';
 
 export type SchemaType = JsonType | 'integer';
 
+/** Says why a schema cannot be used, as a clause. */
+export class UnusableSchema extends Error {}
+
 const NONE: readonly never[] = [];
 
 /** One schema with its references followed and the drafts' spellings merged. A new node admits every value. */

@@ -4,8 +4,8 @@ import { canonicalJson, type Json } from '../expression/json.ts';
 import { DEEPEST_SCHEMA, isDeeperThan } from './depth.ts';
 import { judge } from './judge.ts';
 import { clauseOf, distinct } from './misfit.ts';
-import { readSchema, UnusableSchema } from './read-schema.ts';
-import type { SchemaNode } from './schema-node.ts';
+import { readSchema } from './read-schema.ts';
+import { type SchemaNode, UnusableSchema } from './schema-node.ts';
 
 export interface SchemaFault {
   /** A JSON Pointer into the value. */

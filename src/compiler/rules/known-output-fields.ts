@@ -42,7 +42,7 @@ export function knownOutputFields(step: ResolvedStep, checking: Checking): void 
       report.repair('unknown-output-field', site, message);
     } else report.error('unknown-output-field', site, ...explain(read, shape, stuckAt));
   }
-  if (wrapped) dropFirstSegments(step, wrapped, readersOf(plan).names);
+  if (wrapped) dropFirstSegments(step, wrapped, readersOf(checking).names);
 }
 
 /** `order.output.id` for `order.id`. A bare `.result` may be a guess at a field, unless there are none to guess at. */

@@ -1,6 +1,7 @@
 import { hasType } from '../../../catalog/judge-value.ts';
 import type { Wanted } from '../../../catalog/misfit.ts';
 import { LIMITS } from '../../../diagnostics/limits.ts';
+import type { Path } from '../../../diagnostics/pointer.ts';
 import { isJsonObject, type Json, jsonEquals } from '../../../expression/json.ts';
 import { parseStrictJson, Unreadable } from '../../../plan/parse-json.ts';
 import { nestsDeeperThan } from '../../../plan/plain-json.ts';
@@ -30,9 +31,11 @@ function decode(text: string, depth: number): Json | undefined {
 }
 
 /** Whether a value would be read as it stands, had the plan held it: no reference, stand-in or `$literal`. */
-export function isPlainData(value: Json, isStandIn: (text: string) => boolean): boolean {
-  if (typeof value === 'string') return !value.includes('{{') && !isStandIn(value);
+export function isPlainData(value: Json, at: Path, isStandIn: (text: string, at: Path) => boolean): boolean {
+  if (typeof value === 'string') return !value.includes('{{') && !isStandIn(value, at);
   if (typeof value !== 'object' || value === null) return true;
   if (isJsonObject(value) && Object.hasOwn(value, '$literal')) return false;
-  return Object.values(value).every((member) => isPlainData(member, isStandIn));
+  return Object.entries(value).every(([key, member]) =>
+    isPlainData(member, [...at, isJsonObject(value) ? key : Number(key)], isStandIn),
+  );
 }

@@ -103,10 +103,11 @@ export class ArgumentRepairs {
     if (typeof value !== 'object') {
       return { value, told: `was ${JSON.stringify(written)}, and was read as ${JSON.stringify(value)}` };
     }
-    const { placeholders } = readersOf(this.#checking.plan);
-    const isStandIn = (text: string) => placeholders.find(text, [[0, text.length]], this.#step).length > 0;
+    const { placeholders } = readersOf(this.#checking);
+    const isStandIn = (text: string, at: Path) =>
+      placeholders.find(text, [[0, text.length]], this.#step, at).length > 0;
     const told = `was JSON inside a string, and was read as ${describeTypes([jsonTypeOf(value)])}`;
-    return isPlainData(value, isStandIn) ? { value, told } : undefined;
+    return isPlainData(value, ['args', ...path], isStandIn) ? { value, told } : undefined;
   }
 }
 
