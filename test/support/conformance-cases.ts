@@ -1,0 +1,85 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { toJson } from '@bufbuild/protobuf';
+import type { Json, JsonObject } from '../../src/expression/json.ts';
+import { compile, GraphSchema } from '../../src/index.ts';
+import type { Answer } from '../../src/mastra/index.ts';
+
+/** The format of conformance/README.md. */
+export interface Case {
+  name: string;
+  plan: JsonObject;
+  context?: JsonObject;
+  patch?: JsonObject;
+  input?: Json;
+  edgesOnly?: true;
+  tools?: Record<string, ToolReply[]>;
+  models?: ModelReply[];
+  decisions?: Decision[];
+  expect: Expected;
+}
+
+export interface ToolReply {
+  args?: JsonObject;
+  after?: string;
+  output?: Json;
+  mcp?: JsonObject;
+  error?: string;
+  retryable?: true;
+  hang?: true;
+  crash?: true;
+  cancel?: true;
+}
+
+export interface ModelReply {
+  text?: string;
+  toolCalls?: { name: string; args: Json }[];
+  finishReason?: string;
+  usage?: { input: number; output: number } | null;
+  error?: number;
+}
+
+export type Decision =
+  { cancel: true } | { open?: string[]; question: string; answer: Answer; times?: number; refused?: string };
+
+export interface Call {
+  tool: string;
+  args: JsonObject;
+  key?: string;
+}
+
+export interface Expected {
+  refused?: string;
+  outcome?: string;
+  error?: string;
+  answer?: string;
+  costCents?: number;
+  steps?: Record<string, string | { status: string; output?: Json; error?: string }>;
+  calls?: Call[];
+  prompts?: { model?: string; system?: string; user?: string; tools?: string[] }[];
+  anyOrder?: true;
+  open?: string[];
+  questions?: Record<string, JsonObject>;
+}
+
+export const CONFORMANCE = new URL('../../conformance/', import.meta.url);
+const readJson = (path: string) => JSON.parse(readFileSync(new URL(path, CONFORMANCE), 'utf8'));
+
+export const TOPICS = readdirSync(new URL('cases', CONFORMANCE)).map((file) => file.replace(/\.json$/, ''));
+export const CATALOG = readJson('catalog.json');
+export const casesOf = (topic: string): Case[] => readJson(`cases/${topic}.json`);
+export const storedGraphsOf = (topic: string): Record<string, JsonObject> => readJson(`graphs/${topic}.json`);
+
+/** The case's graph as protobuf JSON, with its `patch` applied. */
+export function compileCase({ name, plan, context, patch = {} }: Omit<Case, 'expect'>): JsonObject {
+  const { graph, repairPrompt } = compile({ plan, catalog: CATALOG, context });
+  if (!graph) throw new Error(`"${name}" does not compile.\n${repairPrompt}`);
+  const json = toJson(GraphSchema, graph) as JsonObject;
+  for (const [pointer, value] of Object.entries(patch)) {
+    const keys = pointer.split('/').slice(1);
+    const last = keys.pop() ?? '';
+    const parent = keys.reduce((part, key) => (Array.isArray(part) ? part.at(Number(key)) : part[key]), Object(json));
+    if (value === null) delete parent[last];
+    else parent[last] = value;
+  }
+  return json;
+}

@@ -1,0 +1,152 @@
+import assert from 'node:assert/strict';
+import { EventEmitter, once } from 'node:events';
+import { isDeepStrictEqual } from 'node:util';
+import { LibSQLStore } from '@mastra/libsql';
+import { canonicalJson, type JsonObject } from '../../src/expression/json.ts';
+import * as condor from '../../src/mastra/index.ts';
+import { stepPath } from '../../src/runtime/ids.ts';
+import { CATALOG, type Call, type Case, type Expected, type ToolReply } from './conformance-cases.ts';
+import { type ScriptedOpenAI, startScriptedOpenAI } from './scripted-openai.ts';
+
+const RUN_ID = 'run';
+
+/** Runs a case on Mastra and LibSQL, and throws where the run is not as the case expects. */
+export async function checkCase(given: Case, graph: JsonObject, schedule: condor.Schedule): Promise<void> {
+  const replies = [...(given.models ?? [{ text: 'Done.' }])];
+  await using server = await startScriptedOpenAI(() => {
+    const { error, ...reply } = (replies.length > 1 ? replies.shift() : replies[0]) ?? {};
+    return error ? { error: { status: error } } : reply;
+  });
+  const world = new World(given, graph, server);
+  try {
+    const report = await world.play(schedule).catch((error) => {
+      if (!(error instanceof condor.RunRefusedError && given.expect.refused)) throw error;
+      return error;
+    });
+    if (report instanceof Error) {
+      assert.deepEqual([report.code, world.calls, server.requests], [given.expect.refused, [], []]);
+    } else compare(given.expect, report, world, server);
+  } finally {
+    await world.storage.close();
+  }
+}
+
+/** The scripted tools and people of one case. After the start, the run is only ever opened from its storage. */
+class World {
+  readonly storage = new LibSQLStore({ id: 'conformance', url: ':memory:' });
+  readonly calls: Call[] = [];
+  readonly asked = new Map<string, condor.Question>();
+  private readonly given: Case;
+  private readonly graph: JsonObject;
+  private readonly bindings;
+  private readonly used = new Set<ToolReply>();
+  private readonly called = new EventEmitter();
+  private crashed = false;
+
+  constructor(given: Case, graph: JsonObject, { url }: ScriptedOpenAI) {
+    const ids: string[] = CATALOG.tools.map(({ id }: { id: string }) => id);
+    const models = (graph.models ?? [{ id: 'own' }]) as { id: string }[];
+    this.given = given;
+    this.graph = graph;
+    this.bindings = {
+      storage: this.storage,
+      tools: Object.fromEntries(ids.map((id) => [id, this.call.bind(this, id)])),
+      roleAgents: condor.bindRoleAgents({ env: {}, catalog: models.map(({ id }) => ({ id, url })) }),
+      onEvent: (event: condor.RunEvent) =>
+        event.type === 'question' && this.asked.set(event.question.id, event.question),
+    };
+  }
+
+  async play(schedule: condor.Schedule): Promise<condor.RunReport> {
+    const { workflow } = condor.buildWorkflow(this.graph, { ...this.bindings, schedule });
+    const run = await workflow.createRun({ runId: RUN_ID });
+    await this.surviving(run.start({ inputData: this.given.input }));
+    for (const decision of this.given.decisions ?? []) {
+      if ('cancel' in decision) {
+        await (await this.open()).cancel();
+        continue;
+      }
+      const { open, question, answer, times = 1, refused } = decision;
+      if (open) assert.deepEqual(idsOf(await (await this.open()).questions()), open);
+      const answers = Promise.all(
+        Array.from({ length: times }, async () => (await this.open()).answer(question, answer)),
+      );
+      await (refused ? assert.rejects(answers, { code: refused }) : this.surviving(answers));
+    }
+    return (await this.open()).report();
+  }
+
+  private open(): Promise<condor.RunHandle> {
+    return condor.openRun({ ...this.bindings, runId: RUN_ID });
+  }
+
+  private async surviving(work: Promise<unknown>): Promise<void> {
+    await work.catch((error) => {
+      if (!this.crashed) throw error;
+      this.crashed = false;
+      return this.open().then((run) => this.surviving(run.resume()));
+    });
+  }
+
+  private async call(tool: string, args: object, { idempotencyKey }: condor.ToolCallContext): Promise<unknown> {
+    this.calls.push({ tool, args: args as JsonObject, key: idempotencyKey });
+    this.called.emit(tool);
+    const fitting = this.given.tools?.[tool]?.filter((reply) => includes(args, reply.args ?? {})) ?? [];
+    const reply = fitting.find((one) => !this.used.has(one)) ?? fitting.at(-1);
+    if (!reply) return args;
+    this.used.add(reply);
+    if (reply.after && !this.calls.some((call) => call.tool === reply.after)) await once(this.called, reply.after);
+    if (reply.crash) await this.crash();
+    if (reply.cancel) void this.open().then((run) => run.cancel());
+    if (reply.hang || reply.cancel) await new Promise(() => {});
+    if (reply.error) throw Object.assign(new Error(reply.error), { retryable: reply.retryable ?? false });
+    return reply.mcp ?? reply.output;
+  }
+
+  /** Takes the run from its owner, so that nothing more of it is stored. Real kills have a test of their own. */
+  private async crash(): Promise<void> {
+    this.crashed = true;
+    const workflows = await this.storage.getStore('workflows');
+    await workflows?.claimRunOwnership({ runId: RUN_ID, ownerId: 'crash', leaseMs: 0, force: true });
+  }
+}
+
+function compare(expected: Expected, report: condor.RunReport, { calls, asked }: World, server: ScriptedOpenAI): void {
+  const { steps = {}, questions = {}, open = [], anyOrder } = expected;
+  const ran = report.steps.filter((step) => !step.stepId.startsWith('__') || Object.hasOwn(steps, stepPath(step)));
+  const sorted = (list: Call[] = []) => (anyOrder ? list.toSorted((a, b) => (textOf(a) < textOf(b) ? -1 : 1)) : list);
+  const prompts = server.requests.map(({ model, messages: [system, user], tools = [] }) => ({
+    model,
+    system: system?.content,
+    user: user?.content,
+    tools: tools.map((tool) => tool.function.name),
+  }));
+  const actual = {
+    ...report,
+    error: report.error?.code,
+    open: idsOf(report.questions),
+    steps: Object.fromEntries(
+      ran.map((step) => {
+        const wanted = steps[stepPath(step)];
+        return [
+          stepPath(step),
+          typeof wanted === 'object' ? pick({ ...step, error: step.error?.code }, wanted) : step.status,
+        ];
+      }),
+    ),
+    calls: sorted(calls).map((call, index) => pick(call, sorted(expected.calls)[index] ?? call)),
+    prompts: prompts.map((prompt, index) => pick(prompt, expected.prompts?.[index] ?? prompt)),
+    questions: Object.fromEntries(Object.entries(questions).map(([id, parts]) => [id, pick(asked.get(id), parts)])),
+    anyOrder,
+  };
+  const whole = { ...expected, open, calls: sorted(expected.calls) };
+  assert.deepEqual(pick(actual, whole), whole);
+}
+
+const idsOf = (questions: readonly condor.Question[]) => questions.map(({ id }) => id).sort();
+const textOf = ({ tool, args }: Call) => canonicalJson([tool, args]);
+const includes = (whole: object, part: object) => isDeepStrictEqual(pick(whole, part), part);
+
+function pick(from: object | undefined, like: object): object {
+  return Object.fromEntries(Object.keys(like).map((key) => [key, Object(from)[key]]));
+}
