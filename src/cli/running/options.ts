@@ -1,0 +1,33 @@
+import { messageOf } from '../../mastra/tools/call-result.ts';
+import { UsageError } from '../exit.ts';
+
+export const STORE_OPTION = {
+  store: { value: 'FILE', help: 'Where runs are kept (CONDOR_STORE, or else .condor/runs.db)' },
+} as const;
+
+export const MODEL_OPTIONS = {
+  model: { value: 'ID', help: 'The model for agents and the answer: provider/model, or a name at --model-url' },
+  'model-url': { value: 'URL', help: 'An OpenAI-compatible server. Its key, if any, is CONDOR_MODEL_API_KEY' },
+} as const;
+
+export const MCP_OPTION = {
+  mcp: { value: 'FILE', help: 'The MCP servers that have the tools ("mcpServers")' },
+} as const;
+
+export const REPORT_OPTION = { json: { help: "Print the run's report as JSON" } } as const;
+
+export const EXIT_DETAILS =
+  'Exit codes: 0 succeeded, 1 failed, 2 wrong call, 3 waiting for an answer, 4 denied, 130 interrupted.';
+
+/** Loads a module that imports Mastra, which takes a second and which the other commands do without. */
+export async function loadWithMastra<Module>(load: () => Promise<Module>): Promise<Module> {
+  process.env.MASTRA_TELEMETRY_DISABLED ??= '1';
+  process.env.MASTRA_OFFLINE ??= '1';
+  try {
+    return await load();
+  } catch (error) {
+    if (!/^Cannot find package '@(mastra|ai-sdk)\//.test(messageOf(error))) throw error;
+    const packages = '@mastra/core @mastra/libsql @mastra/mcp @ai-sdk/openai-compatible';
+    throw new UsageError(`Running a plan needs Mastra. Install it beside Condor: npm install ${packages}`);
+  }
+}

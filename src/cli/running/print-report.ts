@@ -1,0 +1,62 @@
+import { toJson } from '@bufbuild/protobuf';
+import { LedgerSchema } from '../../gen/condor/v1/ledger_pb.ts';
+import type { Outcome, Question, RunReport } from '../../mastra/index.ts';
+import { JSON_FORMAT } from '../../server/response.ts';
+import { EXIT } from '../exit.ts';
+import { count, printable, printError, printJson } from '../terminal.ts';
+import { describeQuestion } from './questions.ts';
+import type { RunFile } from './run-file.ts';
+
+const INTERRUPTED = 130;
+const OUTCOMES: Record<Outcome, { code: number; words: string }> = {
+  succeeded: { code: EXIT.ok, words: 'succeeded' },
+  failed: { code: EXIT.failed, words: 'failed' },
+  suspended: { code: 3, words: 'is suspended' },
+  running: { code: 3, words: 'is running, or its process was killed' },
+  denied: { code: 4, words: 'ended with a denial' },
+  cancelled: { code: INTERRUPTED, words: 'was cancelled' },
+};
+
+/** How a command left a run. */
+export interface Attended {
+  readonly report: RunReport;
+  readonly interrupted?: boolean;
+}
+
+/** Says how a run stands and what to do next, and returns the exit code. The answer has been printed already. */
+export function printReport({ report, interrupted }: Attended, file: RunFile, json = false): number {
+  if (json) printJson(reportJson(report));
+  else printError(`\n${describeRun(report, file)}`);
+  return interrupted && report.outcome === 'suspended' ? INTERRUPTED : OUTCOMES[report.outcome].code;
+}
+
+export function reportJson({ ledger, ...report }: RunReport) {
+  return { ...report, ledger: ledger && toJson(LedgerSchema, ledger, JSON_FORMAT) };
+}
+
+export function describeRun(report: RunReport, file: RunFile): string {
+  const { runId, outcome, error, costCents, unpriced, questions } = report;
+  const cents = count(Number(costCents.toFixed(4)), 'cent');
+  const cost = costCents > 0 ? ` It cost ${cents}${unpriced ? ', besides models of unknown price' : ''}.` : '';
+  const cause = error ? ` at step ${printable(`${error.stepId} (${error.code})`)}` : '';
+  const resume = (...args: string[]) =>
+    `  ${['condor', 'resume', runId, ...file.args, ...args].map(shellWord).join(' ')}`;
+  const ways = (question: Question) => {
+    const id = shortId(question, runId);
+    return question.decisions.map((way) => resume(`--${way}`, way === 'amend' ? `${id}={"name":"value"}` : id));
+  };
+  return [
+    `Run ${runId} ${OUTCOMES[outcome].words}${cause}.${cost}`,
+    ...questions.map((question) => [describeQuestion(question), ...ways(question)].join('\n')),
+    ...(outcome === 'running' ? [resume()] : []),
+  ].join('\n\n');
+}
+
+/** A question's id starts with its run's. */
+export function shortId({ id }: Question, runId: string): string {
+  return id.slice(runId.length + 1);
+}
+
+function shellWord(word: string): string {
+  return /^[\w%:./=-]+$/.test(word) ? word : `'${printable(word).replaceAll("'", "'\\''")}'`;
+}

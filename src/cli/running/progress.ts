@@ -1,0 +1,88 @@
+import type { RunEvent, Status, StepReport } from '../../mastra/index.ts';
+import type { StepAddress } from '../../runtime/records.ts';
+import { paint, print, printable, printError } from '../terminal.ts';
+
+const COLOURS = {
+  running: 'dim',
+  suspended: 'yellow',
+  succeeded: 'green',
+  failed: 'red',
+  denied: 'yellow',
+  blocked: 'yellow',
+  skipped: 'dim',
+  cancelled: 'yellow',
+} as const satisfies Record<Status, string>;
+
+/** Text of many lines that cannot act on the terminal. */
+export function printableLines(text: string): string {
+  return text.replaceAll('\r', '').replace(/[^\n\t]+/g, printable);
+}
+
+/** `refund`, or `refund #3` in a loop's third iteration. */
+export function nameOf({ stepId, iterations }: StepAddress): string {
+  return printable(stepId) + (iterations.length > 0 ? ` #${iterations.map((index) => index + 1).join('.')}` : '');
+}
+
+/** Shows a run as it goes: its steps on standard error, and its answer on standard output. */
+export class Progress {
+  private readonly json: boolean;
+  private held: RunEvent[] | undefined;
+  private streamed = '';
+  private midLine = false;
+
+  constructor(json: boolean) {
+    this.json = json;
+  }
+
+  show(event: RunEvent): void {
+    if (this.held) this.held.push(event);
+    else if (event.type === 'text') {
+      // A pipe gets the answer whole and once, never the start of a reply that then failed.
+      if (!event.isAnswer || this.json || !process.stdout.isTTY) return;
+      process.stdout.write(printableLines(event.text));
+      this.streamed += event.text;
+      this.midLine = !event.text.endsWith('\n');
+    } else if (event.type !== 'question' && !isPlumbing(event.step)) {
+      this.endLine();
+      printError(describe(event.step));
+    }
+  }
+
+  /** Keeps other steps' lines from coming between a question and its answer. */
+  async whilePaused<Result>(ask: () => Promise<Result>): Promise<Result> {
+    this.endLine();
+    const held: RunEvent[] = [];
+    this.held = held;
+    const result = await ask();
+    this.held = undefined;
+    for (const event of held) this.show(event);
+    return result;
+  }
+
+  /** Prints the answer, unless it has just been streamed. */
+  finish(answer: string | undefined): void {
+    this.endLine();
+    if (this.json || !answer || this.streamed.endsWith(answer)) return;
+    if (process.stdout.isTTY) printError('');
+    print(printableLines(answer).trimEnd());
+  }
+
+  private endLine(): void {
+    if (this.midLine) print('');
+    this.midLine = false;
+  }
+}
+
+/** The nodes that the compiler made are told of only if they fail. */
+function isPlumbing({ stepId, status }: StepReport): boolean {
+  return stepId.startsWith('__') && status !== 'failed';
+}
+
+function describe(step: StepReport): string {
+  const { status, error, startedAt, endedAt = startedAt } = step;
+  const ms = Math.round(endedAt - startedAt);
+  const took =
+    status === 'succeeded' ? paint('dim', `  ${ms < 1000 ? `${ms} ms` : `${(ms / 1000).toFixed(1)} s`}`) : '';
+  const reason = error ? `  ${error.code}: ${printable(error.message)}` : '';
+  return `${paint(COLOURS[status], (status === 'running' ? 'started' : status).padEnd(9))}  ${nameOf(step)}${took}${reason}`;
+}

@@ -1,0 +1,87 @@
+import { createInterface, type Interface } from 'node:readline';
+import { isJsonObject, type Json, type JsonObject } from '../../expression/json.ts';
+import type { Answer, Decision, Question } from '../../mastra/index.ts';
+import { paint, printError } from '../terminal.ts';
+import { nameOf, printableLines } from './progress.ts';
+
+const REASONS = {
+  destructive: 'It is destructive.',
+  requested: 'It needs approval.',
+  medical: 'In medical mode, every call but a read needs approval.',
+};
+
+const APPROVAL = { prompt: 'Approve? [y]es, [n]o, [l]ater:', words: { yes: 'approve', no: 'deny' } } as const;
+const CHOICES = {
+  approval: APPROVAL,
+  gate: APPROVAL,
+  clarification: { prompt: 'Give name=value or a JSON object of arguments, or [n]o, [l]ater:', words: { no: 'deny' } },
+  'in-doubt': {
+    prompt: '[r]epeat it, take it as [d]one, [f]ail the step, or [l]ater:',
+    words: { repeat: 'repeat', done: 'done', fail: 'fail' },
+  },
+} as const satisfies Record<Question['kind'], { prompt: string; words: Record<string, Decision> }>;
+
+/** Nothing is cut: an approval covers what was shown. The bar keeps a plan's text from passing for Condor's. */
+export function describeQuestion(question: Question): string {
+  const reason = question.kind === 'gate' ? ` ${REASONS[question.reason]}` : '';
+  const args = 'args' in question && question.args ? `\n${JSON.stringify(question.args, null, 2)}` : '';
+  const lines = printableLines(question.message + reason + args).split('\n');
+  return [paint('bold', `Step ${nameOf(question)} asks:`), ...lines.map((line) => `  │ ${line}`)].join('\n');
+}
+
+/** Reads `name=value`, where the value is JSON or else text, or a JSON object. */
+export function readArguments(text: string): JsonObject | undefined {
+  const [, name, value = ''] = /^([^={]+?)\s*=\s*(.*)$/s.exec(text) ?? [];
+  const args = name === undefined ? readValue(text) : { [name]: readValue(value) };
+  return isJsonObject(args) ? args : undefined;
+}
+
+export function readValue(text: string): Json {
+  try {
+    return /^-?\d{16,}$/.test(text) ? text : JSON.parse(text);
+  } catch {
+    return text;
+  }
+}
+
+export function hasTerminal(): boolean {
+  return Boolean(process.stdin.isTTY && process.stderr.isTTY);
+}
+
+/** Puts questions to the person at the terminal. */
+export class Asker {
+  private input: { reader: Interface; lines: AsyncIterator<string> } | undefined;
+
+  /** Undefined for "later", at the end of input, and on `close`. An empty line decides nothing. */
+  async ask(question: Question): Promise<Answer | undefined> {
+    const { prompt, words } = CHOICES[question.kind];
+    printError(`\n${describeQuestion(question)}`);
+    for (;;) {
+      process.stderr.write(`${prompt} `);
+      const line = await this.nextLine();
+      if (line === undefined) return void printError('');
+      const args = question.kind === 'clarification' ? readArguments(line) : undefined;
+      if (args) return { decision: 'amend', args };
+
+      // A comment follows a colon, so that "yes but only half" approves nothing.
+      const [, typed = '', comment] = /^(\w+)(?:\s*:\s*(.+))?$/.exec(line) ?? [];
+      const means = (word: string) => [word, word[0]].includes(typed.toLowerCase());
+      if (means('later')) return undefined;
+      const [, decision] = Object.entries(words).find(([word]) => means(word)) ?? [];
+      if (decision) return { decision, ...(comment && { comment }) };
+    }
+  }
+
+  close(): void {
+    this.input?.reader.close();
+  }
+
+  private async nextLine(): Promise<string | undefined> {
+    if (!this.input) {
+      const reader = createInterface({ input: process.stdin, terminal: false });
+      this.input = { reader, lines: reader[Symbol.asyncIterator]() };
+    }
+    const { value } = await this.input.lines.next();
+    return value?.trim();
+  }
+}

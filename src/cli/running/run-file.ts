@@ -1,0 +1,101 @@
+import { chmodSync, closeSync, existsSync, mkdirSync, openSync, writeFileSync } from 'node:fs';
+import { dirname, join, resolve } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { RequestContext } from '@mastra/core/request-context';
+import type { WorkflowRun } from '@mastra/core/storage';
+import { LibSQLStore } from '@mastra/libsql';
+import { AnswerError, type ModelEntry, RunRefusedError } from '../../mastra/index.ts';
+import { workflowsOf } from '../../mastra/storage/run-store.ts';
+import { describeSystemError } from '../../server/system-error.ts';
+import { UsageError } from '../exit.ts';
+
+/** What `condor resume` needs besides the graph. Of the MCP file only the path is kept: it may hold secrets. */
+export interface RunSetup {
+  readonly mcpFile?: string;
+  /** For each tool of the graph, where it was found. An approval must not pass to another server's tool. */
+  readonly tools: readonly { id: string; server: string; name: string }[];
+  readonly roles: readonly string[];
+  readonly models: readonly ModelEntry[];
+}
+
+export interface SavedRun {
+  readonly runId: string;
+  readonly setup: RunSetup;
+}
+
+const DEFAULT_PATH = join('.condor', 'runs.db');
+const SETUP_KEY = 'condor.setup';
+
+/** A run stores its request context, so the setup travels in it. */
+export function requestContextOf(setup: RunSetup): RequestContext {
+  return new RequestContext([[SETUP_KEY, setup]]);
+}
+
+/** Closes the file afterwards, and reports a refused run or answer as the wrong call that it is. */
+export async function withRunFile<Result>(option: string | undefined, use: (file: RunFile) => Promise<Result>) {
+  const file = new RunFile(option);
+  try {
+    return await use(file);
+  } catch (error) {
+    throw error instanceof RunRefusedError || error instanceof AnswerError ? new UsageError(error.message) : error;
+  } finally {
+    await file.close();
+  }
+}
+
+/** The LibSQL file that holds the runs. They hold arguments and results, so only its owner may read it. */
+export class RunFile {
+  readonly path: string;
+  private store: LibSQLStore | undefined;
+
+  constructor(option: string | undefined) {
+    this.path = option ?? (process.env.CONDOR_STORE || DEFAULT_PATH);
+  }
+
+  /** What a later command must be told to find it. */
+  get args(): string[] {
+    return this.path === DEFAULT_PATH ? [] : ['--store', this.path];
+  }
+
+  /** Makes the file if it is not there. */
+  async open(): Promise<LibSQLStore> {
+    if (this.store) return this.store;
+    try {
+      const madeFolder = mkdirSync(dirname(this.path), { recursive: true, mode: 0o700 });
+      if (madeFolder && this.path === DEFAULT_PATH) writeFileSync(join(dirname(this.path), '.gitignore'), '*\n');
+      // SQLite gives its -wal and -shm files the mode of this one.
+      closeSync(openSync(this.path, 'a', 0o600));
+      this.store = new LibSQLStore({ id: 'condor', url: pathToFileURL(resolve(this.path)).href });
+      await workflowsOf(this.store);
+      for (const file of ['', '-wal', '-shm'].map((end) => this.path + end).filter(existsSync)) chmodSync(file, 0o600);
+      return this.store;
+    } catch (error) {
+      throw new UsageError(`Cannot keep runs in ${this.path}: ${describeSystemError(error)}.`);
+    }
+  }
+
+  async close(): Promise<void> {
+    await this.store?.close();
+  }
+
+  async find(runId: string): Promise<SavedRun | undefined> {
+    const found = await (await this.workflows())?.getWorkflowRunById({ runId, storageVersion: 1 });
+    return found ? savedRun(found)[0] : undefined;
+  }
+
+  /** Those that wait for an answer, and those that a process is at or was killed at. */
+  async unfinished(): Promise<SavedRun[]> {
+    const workflows = await this.workflows();
+    const lists = (['suspended', 'running'] as const).map((status) => workflows?.listWorkflowRuns({ status }));
+    return (await Promise.all(lists)).flatMap((list) => list?.runs ?? []).flatMap(savedRun);
+  }
+
+  private async workflows() {
+    return existsSync(this.path) ? workflowsOf(await this.open()) : undefined;
+  }
+}
+
+function savedRun({ runId, snapshot }: WorkflowRun): SavedRun[] {
+  const setup: RunSetup | undefined = Object(snapshot).requestContext?.[SETUP_KEY];
+  return setup ? [{ runId, setup }] : [];
+}

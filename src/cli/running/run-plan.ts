@@ -1,0 +1,74 @@
+import { compile } from '../../compiler/operations.ts';
+import { listNames, quote } from '../../diagnostics/wording.ts';
+import type { Json } from '../../expression/json.ts';
+import { CompileResponseSchema } from '../../gen/condor/v1/compiler_pb.ts';
+import { catalogOf } from '../../mastra/index.ts';
+import { messageOf } from '../../mastra/tools/call-result.ts';
+import { readContext } from '../../policy/context.ts';
+import type { Values } from '../command.ts';
+import type { command } from '../commands/run.ts';
+import { UsageError } from '../exit.ts';
+import { readPlanInput, readSource } from '../plan-input.ts';
+import { printDiagnostics } from '../print-diagnostics.ts';
+import { printResponse } from '../print-response.ts';
+import { printable, printError } from '../terminal.ts';
+import { readMcpFile } from './mcp-file.ts';
+import { type McpTool, withMcpTools } from './mcp-tools.ts';
+import { listModels } from './models.ts';
+import { printReport } from './print-report.ts';
+import { withRunFile } from './run-file.ts';
+import { startRun } from './start-run.ts';
+import { definitionsOf, nameTools, overrideEachName } from './tool-names.ts';
+
+/** `condor run`: compiles a plan against the live tools, and runs it. Resolves to the exit code. */
+export async function runPlan(path: string | undefined, options: Values<typeof command.options>): Promise<number> {
+  const { json, mcp: mcpFile } = options;
+  const { source, request } = await readPlanInput(path, options);
+  const input = await readInput(options.input);
+  const given = readContext(request.context);
+  const models = listModels(given.models, options);
+
+  return withMcpTools(mcpFile === undefined ? [] : await readMcpFile(mcpFile), async (served) => {
+    const tools = nameTools(served, source.text);
+    const toolOverrides = overrideEachName(tools, given.toolOverrides);
+    const context = { ...JSON.parse(request.context || '{}'), models, toolOverrides };
+    const response = compile({
+      plan: source.text,
+      catalog: request.catalog ?? catalogOf(definitionsOf(tools)),
+      context,
+    });
+    const { graph, ledger, diagnostics } = response;
+    if (!graph) {
+      const code = printResponse(CompileResponseSchema, response, { json, source, show() {} });
+      if (diagnostics.some(({ code }) => code === 'unknown-tool')) adviseOnTools(served, source.text);
+      return code;
+    }
+    printDiagnostics(diagnostics, source);
+    return withRunFile(options.store, async (file) =>
+      printReport(await startRun({ graph, ledger, input, tools, mcpFile, models, file, json }), file, json),
+    );
+  });
+}
+
+async function readInput(option: string | undefined): Promise<Json | undefined> {
+  if (option === undefined) return undefined;
+  const { name, text } = /^\s*[{[]/.test(option) ? { name: '--input', text: option } : await readSource(option);
+  try {
+    return JSON.parse(text, (_key, value, { source = '' }: { source?: string } = {}) => {
+      if (/^-?\d+$/.test(source) && !Number.isSafeInteger(value))
+        throw new Error(`${source} is too long for a number. Put it in quotes`);
+      return value;
+    });
+  } catch (error) {
+    throw new UsageError(`Cannot read ${name}: ${messageOf(error)}.`);
+  }
+}
+
+function adviseOnTools(served: readonly McpTool[], plan: string): void {
+  if (served.length === 0) printError('Tools come from MCP servers. Name them with --mcp FILE.');
+  for (const [name, sharing] of Map.groupBy(served, (tool) => tool.name)) {
+    if (sharing.length === 1 || !plan.includes(JSON.stringify(name))) continue;
+    const choices = listNames(sharing.map(({ server }) => `${server}.${name}`));
+    printError(printable(`Several servers have ${quote(name)}. Write one of: ${choices}.`));
+  }
+}

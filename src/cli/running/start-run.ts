@@ -1,0 +1,67 @@
+import { randomBytes } from 'node:crypto';
+import { resolve } from 'node:path';
+import { listNames, quote } from '../../diagnostics/wording.ts';
+import type { Json } from '../../expression/json.ts';
+import type { Graph } from '../../gen/condor/v1/graph_pb.ts';
+import type { Ledger } from '../../gen/condor/v1/ledger_pb.ts';
+import { bindRoleAgents, buildWorkflow, type ModelEntry, openRun, reportOf } from '../../mastra/index.ts';
+import { promptOf } from '../../runtime/program.ts';
+import { UsageError } from '../exit.ts';
+import { printError } from '../terminal.ts';
+import type { McpTool } from './mcp-tools.ts';
+import { requireModels } from './models.ts';
+import type { Attended } from './print-report.ts';
+import { type RunFile, type RunSetup, requestContextOf } from './run-file.ts';
+import { TerminalRun } from './terminal-run.ts';
+import { definitionsOf } from './tool-names.ts';
+
+export interface NewRun {
+  readonly graph: Graph;
+  readonly ledger: Ledger | undefined;
+  readonly input: Json | undefined;
+  /** By the ids that the graph calls. See `nameTools`. */
+  readonly tools: ReadonlyMap<string, McpTool>;
+  readonly mcpFile: string | undefined;
+  /** Those that the graph was compiled with. */
+  readonly models: readonly ModelEntry[];
+  readonly file: RunFile;
+  /** Leaves standard output to the caller. */
+  readonly json?: boolean;
+}
+
+/** Runs a compiled plan at the terminal, in a way that `condor resume` can take up. */
+export async function startRun(newRun: NewRun): Promise<Attended> {
+  const { graph, ledger, input, tools, file, json } = newRun;
+  const setup = setUp(newRun);
+  const terminal = new TerminalRun(json);
+  const { workflow } = buildWorkflow(graph, {
+    ledger,
+    tools: definitionsOf(tools),
+    roleAgents: bindRoleAgents({ roles: setup.roles, catalog: setup.models }),
+    storage: await file.open(),
+    onEvent: terminal.onEvent,
+  });
+  // Short enough to type, yet unique enough for the idempotency keys that are made from it.
+  const runId = randomBytes(8).toString('hex');
+  const run = await workflow.createRun({ runId });
+  printError(`Run ${runId}`);
+  const start = () => run.start({ inputData: input, requestContext: requestContextOf(setup) }).then(reportOf);
+  const report = await terminal.attend(await openRun({ workflow, runId }), [start]);
+  return { report, interrupted: terminal.interrupted };
+}
+
+function setUp({ graph, tools, mcpFile, models: listed }: NewRun): RunSetup {
+  const models = listed.filter((entry) => graph.models.some(({ id }) => id === entry.id));
+  const agents = graph.nodes.filter(({ kind }) => kind.case === 'agentCall').map(({ id }) => id);
+  if (agents.length > 0 && models.length === 0) {
+    throw new UsageError(`The plan needs a model, for ${listNames(agents)}. Name one with --model.`);
+  }
+  requireModels(models);
+  const locate = ({ id }: { id: string }) => {
+    const tool = tools.get(id);
+    if (!tool) throw new UsageError(`The plan calls ${quote(id)}, which no MCP server has. Name its server in --mcp.`);
+    return { id, server: tool.server, name: tool.name };
+  };
+  const roles = [...new Set(graph.nodes.flatMap((node) => promptOf(node)?.role ?? []))];
+  return { mcpFile: mcpFile && resolve(mcpFile), tools: graph.tools.map(locate), roles, models };
+}

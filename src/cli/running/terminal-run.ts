@@ -1,0 +1,113 @@
+import { AnswerError, type Question, type RunEvent, type RunHandle, type RunReport } from '../../mastra/index.ts';
+import { printError } from '../terminal.ts';
+import { Progress, printableLines } from './progress.ts';
+import { Asker, hasTerminal } from './questions.ts';
+
+/** Sets a run going, and resolves when it has ended or suspended. */
+export type Work = () => Promise<RunReport>;
+
+/** Attends a run: shows its progress, asks its questions as soon as they arise, and heeds Ctrl-C. */
+export class TerminalRun {
+  /** Ctrl-C was pressed. */
+  interrupted = false;
+  private readonly progress: Progress;
+  private readonly asker = new Asker();
+  private asking = hasTerminal();
+  private readonly seen: Set<string>;
+  private readonly unasked: Question[] = [];
+  private readonly working = new Set<Promise<void>>();
+  private readonly errors: unknown[] = [];
+  private change = Promise.withResolvers<void>();
+
+  /** `answered` are the questions that the work will answer. */
+  constructor(json = false, answered: readonly string[] = []) {
+    this.seen = new Set(answered);
+    this.progress = new Progress(json);
+  }
+
+  /** For the workflow's `onEvent`. */
+  readonly onEvent = (event: RunEvent): void => {
+    this.progress.show(event);
+    if (event.type === 'question') this.enqueue(event.question);
+  };
+
+  /** Does the work, and goes on until the run ends or has questions that nobody is here to answer. */
+  async attend(run: RunHandle, work: readonly Work[]): Promise<RunReport> {
+    const releaseSignals = takeSignals(() => {
+      this.interrupted = true;
+      this.asking = false;
+      this.asker.close();
+      // A run that only waits for an answer is left as it is, to be resumed.
+      if (this.working.size > 0) this.track(run.cancel());
+    });
+    try {
+      for (const each of work) this.start(each);
+      for (;;) {
+        const question = this.asking && this.errors.length === 0 ? this.unasked.shift() : undefined;
+        if (question) await this.ask(run, question);
+        else if (this.working.size === 0) break;
+        else await this.change.promise;
+      }
+    } finally {
+      releaseSignals();
+      this.asker.close();
+    }
+    if (this.errors.length > 0) throw this.errors[0];
+    const report = await run.report();
+    this.progress.finish(report.answer);
+    return report;
+  }
+
+  private async ask(run: RunHandle, question: Question): Promise<void> {
+    const answer = await this.progress.whilePaused(() => this.asker.ask(question));
+    if (!answer) return;
+    this.start(() =>
+      run.answer(question.id, answer).catch((error) => {
+        if (!(error instanceof AnswerError)) throw error;
+        printError(printableLines(error.message));
+        if (error.code === 'invalid-answer') this.seen.delete(question.id);
+        return run.report();
+      }),
+    );
+  }
+
+  private start(work: Work): void {
+    this.track(
+      work().then(({ outcome, questions }) => {
+        if (outcome !== 'suspended' && outcome !== 'running') this.unasked.length = 0;
+        for (const question of questions) this.enqueue(question);
+      }),
+    );
+  }
+
+  private track(promise: Promise<unknown>): void {
+    const tracked = promise
+      .catch((error) => this.errors.push(error))
+      .then(() => {
+        this.working.delete(tracked);
+        this.wake();
+      });
+    this.working.add(tracked);
+  }
+
+  private wake(): void {
+    this.change.resolve();
+    this.change = Promise.withResolvers();
+  }
+
+  private enqueue(question: Question): void {
+    if (!this.seen.has(question.id)) this.unasked.push(question);
+    this.seen.add(question.id);
+    this.wake();
+  }
+}
+
+/**
+ * The MCP client's own handlers would close its connections under the run, which would then store the calls in flight
+ * as failed. Without them SIGTERM, SIGHUP and a second Ctrl-C end the process at once, and the run can be resumed.
+ */
+function takeSignals(onInterrupt: () => void): () => void {
+  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.removeAllListeners(signal);
+  process.once('SIGINT', onInterrupt);
+  return () => process.off('SIGINT', onInterrupt);
+}
