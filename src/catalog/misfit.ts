@@ -97,8 +97,8 @@ function isAlike(a: Misfit, b: Misfit): boolean {
 function mergeWanted(misfits: readonly Misfit[]): Misfit[] {
   const [first] = misfits;
   if (first?.wanted === undefined) return invalid('is not allowed');
-  const types = misfits.flatMap(({ wanted }) => wanted?.types ?? []);
-  const values = misfits.flatMap(({ wanted }) => wanted?.values ?? []);
+  const types = [...new Set(misfits.flatMap(({ wanted }) => wanted?.types ?? []))];
+  const values = [...new Set(misfits.flatMap(({ wanted }) => wanted?.values ?? []))];
   return unwanted({ types, values, found: first.wanted.found }, first.path);
 }
 
