@@ -1,5 +1,6 @@
 export { assertSkeletonsValid } from './compiler/check-skeletons.ts';
 export { compile, type LedgerRequest, ledger, lower, normalize, type PlanRequest } from './compiler/operations.ts';
+export { getPlanSchema } from './compiler/plan-schema/get-plan-schema.ts';
 export { DIAGNOSTIC_CODES, type DiagnosticCode } from './diagnostics/codes.ts';
 export { GRAPH_FEATURES } from './diagnostics/features.ts';
 export { LIMITS } from './diagnostics/limits.ts';
@@ -10,6 +11,8 @@ export {
   type CompileResponse,
   CompileResponseSchema,
   EdgeKind,
+  type GetPlanSchemaResponse,
+  GetPlanSchemaResponseSchema,
   type LedgerResponse,
   LedgerResponseSchema,
   type LowerResponse,

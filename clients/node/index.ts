@@ -94,6 +94,10 @@ export class CondorClient {
     return this.#call(CompilerService.method.ledger, request, options);
   }
 
+  getPlanSchema(request: Omit<PlanRequest, 'plan'> = {}, options?: CallOptions) {
+    return this.#call(CompilerService.method.getPlanSchema, request, options);
+  }
+
   close(): void {
     this.#client.close();
   }

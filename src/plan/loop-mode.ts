@@ -3,7 +3,7 @@ import type { Json } from '../expression/json.ts';
 import { type Faults, type Fields, isBlank } from './fields.ts';
 
 /** The fields that only one way of looping has, each with the value that it has when left out. */
-const MODE_FIELDS = {
+export const MODE_FIELDS = {
   until: { intervalMs: 0, onExhausted: 'fail' },
   forEach: { concurrency: 1 },
 } as const;

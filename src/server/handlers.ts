@@ -1,6 +1,6 @@
 import type { DescMethod, Message } from '@bufbuild/protobuf';
 import type { CompilerService } from '../gen/condor/v1/compiler_pb.ts';
-import { compile, type LedgerRequest, ledger, lower, normalize } from '../index.ts';
+import { compile, getPlanSchema, type LedgerRequest, ledger, lower, normalize } from '../index.ts';
 import type { Verdict } from './response.ts';
 
 /** A request of any RPC, as the library takes it. */
@@ -16,6 +16,7 @@ const HANDLERS: Record<MethodName, (request: Request & { plan: unknown }) => Res
   lower,
   compile,
   ledger,
+  getPlanSchema,
 };
 
 export function handle(method: DescMethod, request: Request, defaultCatalog: string | undefined): Response {

@@ -18,7 +18,7 @@ import type { Message, UnknownEnum } from "@bufbuild/protobuf";
  * Describes the file condor/v1/compiler.proto.
  */
 export const file_condor_v1_compiler: GenFile = /*@__PURE__*/
-  fileDesc("Chhjb25kb3IvdjEvY29tcGlsZXIucHJvdG8SCWNvbmRvci52MSKKAQoQTm9ybWFsaXplUmVxdWVzdBIkCgRwbGFuGAEgASgLMhYuZ29vZ2xlLnByb3RvYnVmLlZhbHVlEicKB2NhdGFsb2cYAiABKAsyFi5nb29nbGUucHJvdG9idWYuVmFsdWUSJwoHY29udGV4dBgDIAEoCzIWLmdvb2dsZS5wcm90b2J1Zi5WYWx1ZSKVAQoRTm9ybWFsaXplUmVzcG9uc2USDwoCb2sYASABKAhIAIgBARIqCgtkaWFnbm9zdGljcxgCIAMoCzIVLmNvbmRvci52MS5EaWFnbm9zdGljEhUKDXJlcGFpcl9wcm9tcHQYAyABKAkSEQoJcGxhbl9qc29uGAQgASgJEhIKCnNoYXBlX2hhc2gYBSABKAlCBQoDX29rIl0KDExvd2VyUmVxdWVzdBIkCgRwbGFuGAEgASgLMhYuZ29vZ2xlLnByb3RvYnVmLlZhbHVlEicKB2NvbnRleHQYAiABKAsyFi5nb29nbGUucHJvdG9idWYuVmFsdWUi0gEKDUxvd2VyUmVzcG9uc2USDwoCb2sYASABKAhIAIgBARIqCgtkaWFnbm9zdGljcxgCIAMoCzIVLmNvbmRvci52MS5EaWFnbm9zdGljEhUKDXJlcGFpcl9wcm9tcHQYAyABKAkSIAoGbGV2ZWxzGAQgAygLMhAuY29uZG9yLnYxLkxldmVsEh4KBWVkZ2VzGAUgAygLMg8uY29uZG9yLnYxLkVkZ2USJAoFbG9vcHMYBiADKAsyFS5jb25kb3IudjEuTG9vcExldmVsc0IFCgNfb2siQwoERWRnZRIMCgRmcm9tGAEgASgJEgoKAnRvGAIgASgJEiEKBGtpbmQYAyABKA4yEy5jb25kb3IudjEuRWRnZUtpbmQiPwoKTG9vcExldmVscxIPCgdsb29wX2lkGAEgASgJEiAKBmxldmVscxgCIAMoCzIQLmNvbmRvci52MS5MZXZlbCKIAQoOQ29tcGlsZVJlcXVlc3QSJAoEcGxhbhgBIAEoCzIWLmdvb2dsZS5wcm90b2J1Zi5WYWx1ZRInCgdjYXRhbG9nGAIgASgLMhYuZ29vZ2xlLnByb3RvYnVmLlZhbHVlEicKB2NvbnRleHQYAyABKAsyFi5nb29nbGUucHJvdG9idWYuVmFsdWUixAEKD0NvbXBpbGVSZXNwb25zZRIPCgJvaxgBIAEoCEgAiAEBEioKC2RpYWdub3N0aWNzGAIgAygLMhUuY29uZG9yLnYxLkRpYWdub3N0aWMSFQoNcmVwYWlyX3Byb21wdBgDIAEoCRIfCgVncmFwaBgEIAEoCzIQLmNvbmRvci52MS5HcmFwaBIhCgZsZWRnZXIYBSABKAsyES5jb25kb3IudjEuTGVkZ2VyEhIKCnNoYXBlX2hhc2gYBiABKAlCBQoDX29rItIBCg1MZWRnZXJSZXF1ZXN0EiQKBHBsYW4YASABKAsyFi5nb29nbGUucHJvdG9idWYuVmFsdWUSJwoHY2F0YWxvZxgCIAEoCzIWLmdvb2dsZS5wcm90b2J1Zi5WYWx1ZRInCgdjb250ZXh0GAMgASgLMhYuZ29vZ2xlLnByb3RvYnVmLlZhbHVlEiEKBmxlZGdlchgEIAEoCzIRLmNvbmRvci52MS5MZWRnZXISJgoHcmVzdWx0cxgFIAMoCzIVLmNvbmRvci52MS5TdGVwUmVzdWx0Io4BCg5MZWRnZXJSZXNwb25zZRIPCgJvaxgBIAEoCEgAiAEBEioKC2RpYWdub3N0aWNzGAIgAygLMhUuY29uZG9yLnYxLkRpYWdub3N0aWMSFQoNcmVwYWlyX3Byb21wdBgDIAEoCRIhCgZsZWRnZXIYBCABKAsyES5jb25kb3IudjEuTGVkZ2VyQgUKA19vaypoCghFZGdlS2luZBIZChVFREdFX0tJTkRfVU5TUEVDSUZJRUQQABISCg5FREdFX0tJTkRfTkVFRBABEhkKFUVER0VfS0lORF9BTFRFUk5BVElWRRACEhIKDkVER0VfS0lORF9XQUlUEAMylgIKD0NvbXBpbGVyU2VydmljZRJGCglOb3JtYWxpemUSGy5jb25kb3IudjEuTm9ybWFsaXplUmVxdWVzdBocLmNvbmRvci52MS5Ob3JtYWxpemVSZXNwb25zZRI6CgVMb3dlchIXLmNvbmRvci52MS5Mb3dlclJlcXVlc3QaGC5jb25kb3IudjEuTG93ZXJSZXNwb25zZRJACgdDb21waWxlEhkuY29uZG9yLnYxLkNvbXBpbGVSZXF1ZXN0GhouY29uZG9yLnYxLkNvbXBpbGVSZXNwb25zZRI9CgZMZWRnZXISGC5jb25kb3IudjEuTGVkZ2VyUmVxdWVzdBoZLmNvbmRvci52MS5MZWRnZXJSZXNwb25zZWIGcHJvdG8z", [file_condor_v1_diagnostic, file_condor_v1_graph, file_condor_v1_ledger, file_google_protobuf_struct]);
+  fileDesc("Chhjb25kb3IvdjEvY29tcGlsZXIucHJvdG8SCWNvbmRvci52MSKKAQoQTm9ybWFsaXplUmVxdWVzdBIkCgRwbGFuGAEgASgLMhYuZ29vZ2xlLnByb3RvYnVmLlZhbHVlEicKB2NhdGFsb2cYAiABKAsyFi5nb29nbGUucHJvdG9idWYuVmFsdWUSJwoHY29udGV4dBgDIAEoCzIWLmdvb2dsZS5wcm90b2J1Zi5WYWx1ZSKVAQoRTm9ybWFsaXplUmVzcG9uc2USDwoCb2sYASABKAhIAIgBARIqCgtkaWFnbm9zdGljcxgCIAMoCzIVLmNvbmRvci52MS5EaWFnbm9zdGljEhUKDXJlcGFpcl9wcm9tcHQYAyABKAkSEQoJcGxhbl9qc29uGAQgASgJEhIKCnNoYXBlX2hhc2gYBSABKAlCBQoDX29rIl0KDExvd2VyUmVxdWVzdBIkCgRwbGFuGAEgASgLMhYuZ29vZ2xlLnByb3RvYnVmLlZhbHVlEicKB2NvbnRleHQYAiABKAsyFi5nb29nbGUucHJvdG9idWYuVmFsdWUi0gEKDUxvd2VyUmVzcG9uc2USDwoCb2sYASABKAhIAIgBARIqCgtkaWFnbm9zdGljcxgCIAMoCzIVLmNvbmRvci52MS5EaWFnbm9zdGljEhUKDXJlcGFpcl9wcm9tcHQYAyABKAkSIAoGbGV2ZWxzGAQgAygLMhAuY29uZG9yLnYxLkxldmVsEh4KBWVkZ2VzGAUgAygLMg8uY29uZG9yLnYxLkVkZ2USJAoFbG9vcHMYBiADKAsyFS5jb25kb3IudjEuTG9vcExldmVsc0IFCgNfb2siQwoERWRnZRIMCgRmcm9tGAEgASgJEgoKAnRvGAIgASgJEiEKBGtpbmQYAyABKA4yEy5jb25kb3IudjEuRWRnZUtpbmQiPwoKTG9vcExldmVscxIPCgdsb29wX2lkGAEgASgJEiAKBmxldmVscxgCIAMoCzIQLmNvbmRvci52MS5MZXZlbCKIAQoOQ29tcGlsZVJlcXVlc3QSJAoEcGxhbhgBIAEoCzIWLmdvb2dsZS5wcm90b2J1Zi5WYWx1ZRInCgdjYXRhbG9nGAIgASgLMhYuZ29vZ2xlLnByb3RvYnVmLlZhbHVlEicKB2NvbnRleHQYAyABKAsyFi5nb29nbGUucHJvdG9idWYuVmFsdWUixAEKD0NvbXBpbGVSZXNwb25zZRIPCgJvaxgBIAEoCEgAiAEBEioKC2RpYWdub3N0aWNzGAIgAygLMhUuY29uZG9yLnYxLkRpYWdub3N0aWMSFQoNcmVwYWlyX3Byb21wdBgDIAEoCRIfCgVncmFwaBgEIAEoCzIQLmNvbmRvci52MS5HcmFwaBIhCgZsZWRnZXIYBSABKAsyES5jb25kb3IudjEuTGVkZ2VyEhIKCnNoYXBlX2hhc2gYBiABKAlCBQoDX29rItIBCg1MZWRnZXJSZXF1ZXN0EiQKBHBsYW4YASABKAsyFi5nb29nbGUucHJvdG9idWYuVmFsdWUSJwoHY2F0YWxvZxgCIAEoCzIWLmdvb2dsZS5wcm90b2J1Zi5WYWx1ZRInCgdjb250ZXh0GAMgASgLMhYuZ29vZ2xlLnByb3RvYnVmLlZhbHVlEiEKBmxlZGdlchgEIAEoCzIRLmNvbmRvci52MS5MZWRnZXISJgoHcmVzdWx0cxgFIAMoCzIVLmNvbmRvci52MS5TdGVwUmVzdWx0Io4BCg5MZWRnZXJSZXNwb25zZRIPCgJvaxgBIAEoCEgAiAEBEioKC2RpYWdub3N0aWNzGAIgAygLMhUuY29uZG9yLnYxLkRpYWdub3N0aWMSFQoNcmVwYWlyX3Byb21wdBgDIAEoCRIhCgZsZWRnZXIYBCABKAsyES5jb25kb3IudjEuTGVkZ2VyQgUKA19vayJoChRHZXRQbGFuU2NoZW1hUmVxdWVzdBInCgdjYXRhbG9nGAEgASgLMhYuZ29vZ2xlLnByb3RvYnVmLlZhbHVlEicKB2NvbnRleHQYAiABKAsyFi5nb29nbGUucHJvdG9idWYuVmFsdWUinQEKFUdldFBsYW5TY2hlbWFSZXNwb25zZRIPCgJvaxgBIAEoCEgAiAEBEioKC2RpYWdub3N0aWNzGAIgAygLMhUuY29uZG9yLnYxLkRpYWdub3N0aWMSFQoNcmVwYWlyX3Byb21wdBgDIAEoCRITCgtzY2hlbWFfanNvbhgEIAEoCRIUCgxpbnN0cnVjdGlvbnMYBSABKAlCBQoDX29rKmgKCEVkZ2VLaW5kEhkKFUVER0VfS0lORF9VTlNQRUNJRklFRBAAEhIKDkVER0VfS0lORF9ORUVEEAESGQoVRURHRV9LSU5EX0FMVEVSTkFUSVZFEAISEgoORURHRV9LSU5EX1dBSVQQAzLqAgoPQ29tcGlsZXJTZXJ2aWNlEkYKCU5vcm1hbGl6ZRIbLmNvbmRvci52MS5Ob3JtYWxpemVSZXF1ZXN0GhwuY29uZG9yLnYxLk5vcm1hbGl6ZVJlc3BvbnNlEjoKBUxvd2VyEhcuY29uZG9yLnYxLkxvd2VyUmVxdWVzdBoYLmNvbmRvci52MS5Mb3dlclJlc3BvbnNlEkAKB0NvbXBpbGUSGS5jb25kb3IudjEuQ29tcGlsZVJlcXVlc3QaGi5jb25kb3IudjEuQ29tcGlsZVJlc3BvbnNlEj0KBkxlZGdlchIYLmNvbmRvci52MS5MZWRnZXJSZXF1ZXN0GhkuY29uZG9yLnYxLkxlZGdlclJlc3BvbnNlElIKDUdldFBsYW5TY2hlbWESHy5jb25kb3IudjEuR2V0UGxhblNjaGVtYVJlcXVlc3QaIC5jb25kb3IudjEuR2V0UGxhblNjaGVtYVJlc3BvbnNlYgZwcm90bzM", [file_condor_v1_diagnostic, file_condor_v1_graph, file_condor_v1_ledger, file_google_protobuf_struct]);
 
 /**
  * @generated from message condor.v1.NormalizeRequest
@@ -352,6 +352,75 @@ export const LedgerResponseSchema: GenMessage<LedgerResponse> = /*@__PURE__*/
   messageDesc(file_condor_v1_compiler, 9);
 
 /**
+ * @generated from message condor.v1.GetPlanSchemaRequest
+ */
+export type GetPlanSchemaRequest = Message<"condor.v1.GetPlanSchemaRequest"> & {
+  /**
+   * @generated from field: google.protobuf.Value catalog = 1;
+   */
+  catalog?: Value | undefined;
+
+  /**
+   * @generated from field: google.protobuf.Value context = 2;
+   */
+  context?: Value | undefined;
+};
+
+/**
+ * Describes the message condor.v1.GetPlanSchemaRequest.
+ * Use `create(GetPlanSchemaRequestSchema)` to create a new message.
+ */
+export const GetPlanSchemaRequestSchema: GenMessage<GetPlanSchemaRequest> = /*@__PURE__*/
+  messageDesc(file_condor_v1_compiler, 10);
+
+/**
+ * @generated from message condor.v1.GetPlanSchemaResponse
+ */
+export type GetPlanSchemaResponse = Message<"condor.v1.GetPlanSchemaResponse"> & {
+  /**
+   * False when the context allows no plan at all, as when its roles lack the formatter.
+   *
+   * @generated from field: optional bool ok = 1;
+   */
+  ok?: boolean | undefined;
+
+  /**
+   * Warnings name the tools that did not fit into the instructions.
+   *
+   * @generated from field: repeated condor.v1.Diagnostic diagnostics = 2;
+   */
+  diagnostics: Diagnostic[];
+
+  /**
+   * Always empty: only the host can fix these errors.
+   *
+   * @generated from field: string repair_prompt = 3;
+   */
+  repairPrompt: string;
+
+  /**
+   * A JSON Schema for the model's structured output, as JSON text.
+   *
+   * @generated from field: string schema_json = 4;
+   */
+  schemaJson: string;
+
+  /**
+   * The model's system prompt: the rules, examples, roles, tools and templates. It holds no user's text.
+   *
+   * @generated from field: string instructions = 5;
+   */
+  instructions: string;
+};
+
+/**
+ * Describes the message condor.v1.GetPlanSchemaResponse.
+ * Use `create(GetPlanSchemaResponseSchema)` to create a new message.
+ */
+export const GetPlanSchemaResponseSchema: GenMessage<GetPlanSchemaResponse> = /*@__PURE__*/
+  messageDesc(file_condor_v1_compiler, 11);
+
+/**
  * @generated from enum condor.v1.EdgeKind
  */
 export const EdgeKind = {
@@ -442,6 +511,16 @@ export const CompilerService: GenService<{
     methodKind: "unary";
     input: typeof LedgerRequestSchema;
     output: typeof LedgerResponseSchema;
+  },
+  /**
+   * Returns what to hand a model so that it writes a plan for these tools.
+   *
+   * @generated from rpc condor.v1.CompilerService.GetPlanSchema
+   */
+  getPlanSchema: {
+    methodKind: "unary";
+    input: typeof GetPlanSchemaRequestSchema;
+    output: typeof GetPlanSchemaResponseSchema;
   },
 }> = /*@__PURE__*/
   serviceDesc(file_condor_v1_compiler, 0);
