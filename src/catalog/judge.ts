@@ -1,6 +1,6 @@
 import { canonicalJson, isJsonArray, isJsonObject, type Json, type JsonObject } from '../expression/json.ts';
 import { judgeValue } from './judge-value.ts';
-import { both, explainChoice, invalid, type Misfit, type Verdict } from './misfit.ts';
+import { both, distinct, explainChoice, invalid, type Misfit, type Verdict } from './misfit.ts';
 import { holdsPending, isPending, PENDING_OR_ABSENT } from './pending.ts';
 import type { SchemaNode } from './schema-node.ts';
 
@@ -41,7 +41,9 @@ class Judge {
     if (Array.isArray(verdict) && verdict[0]?.wanted) return verdict;
     if (isJsonArray(value)) verdict = both(verdict, this.#list(node, value));
     else if (isJsonObject(value)) verdict = both(verdict, this.#object(node, value));
-    return node.isComposed ? both(verdict, this.#composed(node, value)) : verdict;
+    if (!node.isComposed) return verdict;
+    verdict = both(verdict, this.#composed(node, value));
+    return Array.isArray(verdict) ? distinct(verdict) : verdict;
   }
 
   #object(node: SchemaNode, object: JsonObject): Verdict {
