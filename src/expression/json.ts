@@ -7,14 +7,41 @@ export function isJsonObject(value: unknown): value is JsonObject {
 
 /** RFC 8785 JSON: keys sorted by UTF-16 code unit, no white space. Keys whose value is undefined are left out. */
 export function canonicalJson(value: Json): string {
+  if (typeof value === 'string') return jsonString(value);
   if (typeof value !== 'object' || value === null) return JSON.stringify(value);
-  if (!isJsonObject(value)) return `[${value.map(canonicalJson).join(',')}]`;
   let members = '';
-  for (const key of Object.keys(value).sort()) {
+  if (!isJsonObject(value)) {
+    for (const item of value) members += members === '' ? canonicalJson(item) : `,${canonicalJson(item)}`;
+    return `[${members}]`;
+  }
+  for (const key of sortedKeys(value)) {
     const member = value[key];
-    if (member !== undefined) members += `${members && ','}${JSON.stringify(key)}:${canonicalJson(member)}`;
+    if (member !== undefined) members += `${members && ','}${jsonString(key)}:${canonicalJson(member)}`;
   }
   return `{${members}}`;
+}
+
+// Most strings are short names, for which a look at each character is cheaper than a call to JSON.stringify.
+export function jsonString(text: string): string {
+  if (text.length > 48) return JSON.stringify(text);
+  for (let at = 0; at < text.length; at += 1) {
+    const code = text.charCodeAt(at);
+    if (code < 0x20 || code === 0x22 || code === 0x5c || code >= 0xd800) return JSON.stringify(text);
+  }
+  return `"${text}"`;
+}
+
+// Most objects have a few keys, which insertion sorts several times faster than Array.prototype.sort.
+export function sortedKeys(object: object): string[] {
+  const keys = Object.keys(object);
+  if (keys.length > 12) return keys.sort();
+  for (let next = 1; next < keys.length; next += 1) {
+    const key = keys[next] as string;
+    let at = next;
+    for (; at > 0 && (keys[at - 1] as string) > key; at -= 1) keys[at] = keys[at - 1] as string;
+    keys[at] = key;
+  }
+  return keys;
 }
 
 export const JSON_TYPES = ['null', 'boolean', 'number', 'string', 'array', 'object'] as const;

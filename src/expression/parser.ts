@@ -18,6 +18,7 @@ const NOT_IN = token(String.raw`not\s+(?=${words('in|contains')})`);
 const IS = token(String.raw`is\s+(?=(?:not\s+)?${words('null|none|true|false|empty')})`);
 const FUNCTION = /[A-Za-z_]+(?=\()/y;
 const OPERAND_END = /\s*(?:\}\}|\?\?|\)|$)/y;
+const LONE_PATH = /(?!(?:not|true|false|null|none)\b)[a-z_][\w.]*\}\}/iy;
 const QUOTED_REFERENCE = /["']\{\{/y;
 
 /**
@@ -51,8 +52,7 @@ export class Parser extends Scanner {
     const outer = this.inBraces;
     this.inBraces = true;
     this.skipSpace();
-    // A string that stands first is how text holds braces, so nothing in it is a reference.
-    const expr = this.sees(QUOTED_REFERENCE) ? literal(parseLiteral(this) ?? null) : this.#nested(true);
+    const expr = this.#insideBraces();
     this.expect('}}');
     this.inBraces = outer;
     return expr;
@@ -62,6 +62,13 @@ export class Parser extends Scanner {
   asTest(expr: Expr): Expr {
     if (expr !== this.#wordy) return expr;
     throw new ParseError('It reads as prose. Use an operator, as in order.status == "open", or put the key in ["…"].');
+  }
+
+  #insideBraces(): Expr {
+    // Nearly always it is one path, which need not be tried against every level of the grammar.
+    if (this.sees(LONE_PATH)) return this.#reference();
+    // A string that stands first is how text holds braces, so nothing in it is a reference.
+    return this.sees(QUOTED_REFERENCE) ? literal(parseLiteral(this) ?? null) : this.#nested(true);
   }
 
   #nested(stepFirst: boolean): Expr {

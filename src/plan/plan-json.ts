@@ -1,5 +1,5 @@
 import { hash } from 'node:crypto';
-import { canonicalJson, type JsonObject } from '../expression/json.ts';
+import { canonicalJson, type JsonObject, jsonString, sortedKeys } from '../expression/json.ts';
 import type { InputRef, PlanHead, Step, StepOf } from './schema.ts';
 
 /** The plan as RFC 8785 JSON, without defaults, so that plans that mean the same are written the same. */
@@ -18,14 +18,14 @@ export function shapeHash(planJson: string): string {
 // that sort before it and precedes those that sort after.
 function writeStep(step: Step): string {
   const common = `${step.dependsOn ? `"dependsOn":${list(step.dependsOn)},` : ''}${before('"description":', step.description)}`;
-  const id = `"id":${text(step.id)}`;
+  const id = `"id":${jsonString(step.id)}`;
   switch (step.kind) {
     case 'tool-call':
-      return `{${args(step.args)}${common}${id}${inputRefs(step.inputRefs)},"kind":"tool-call"${onError(step.onError)},"toolId":${text(step.toolId)}}`;
+      return `{${args(step.args)}${common}${id}${inputRefs(step.inputRefs)},"kind":"tool-call"${onError(step.onError)},"toolId":${jsonString(step.toolId)}}`;
     case 'agent-call': {
       const task = `${after(',"outputSchema":', step.outputSchema)}${after(',"prompt":', step.prompt)}`;
       const tools = step.toolIds?.length ? `,"toolIds":${list(step.toolIds)}` : '';
-      return `{${common}${id}${inputRefs(step.inputRefs)},"kind":"agent-call"${onError(step.onError)}${task},"role":${text(step.role)}${tools}}`;
+      return `{${common}${id}${inputRefs(step.inputRefs)},"kind":"agent-call"${onError(step.onError)}${task},"role":${jsonString(step.role)}${tools}}`;
     }
     case 'branch': {
       const arms = `"ifFalse":${list(step.ifFalse ?? [])},"ifTrue":${list(step.ifTrue ?? [])}`;
@@ -54,23 +54,15 @@ function writeLoop(loop: StepOf<'loop'>, common: string, id: string): string {
 
 type Member = string | number | boolean | JsonObject | undefined;
 
-const write = (value: Exclude<Member, undefined>): string =>
-  typeof value === 'string' ? text(value) : canonicalJson(value);
-const before = (key: string, value: Member): string => (value === undefined ? '' : `${key}${write(value)},`);
-const after = (key: string, value: Member): string => (value === undefined ? '' : key + write(value));
+const before = (key: string, value: Member): string => (value === undefined ? '' : `${key}${canonicalJson(value)},`);
+const after = (key: string, value: Member): string => (value === undefined ? '' : key + canonicalJson(value));
 const onError = (value: string | undefined): string => (value === 'continue' ? ',"onError":"continue"' : '');
-const ref = ({ stepId, path }: InputRef): string => `{${path ? `"path":${text(path)},` : ''}"stepId":${text(stepId)}}`;
-
-const NEEDS_NO_ESCAPE = /^[ !#-[\]-\ud7ff]*$/;
-
-// Most strings are short names, for which the test is cheaper than a call to JSON.stringify.
-function text(value: string): string {
-  return NEEDS_NO_ESCAPE.test(value) ? `"${value}"` : JSON.stringify(value);
-}
+const ref = ({ stepId, path }: InputRef): string =>
+  `{${path ? `"path":${jsonString(path)},` : ''}"stepId":${jsonString(stepId)}}`;
 
 function list(names: readonly string[]): string {
   let items = '';
-  for (const name of names) items += items === '' ? text(name) : `,${text(name)}`;
+  for (const name of names) items += items === '' ? jsonString(name) : `,${jsonString(name)}`;
   return `[${items}]`;
 }
 
@@ -82,9 +74,9 @@ function args(values: JsonObject | undefined): string {
 function inputRefs(refs: Record<string, InputRef> | undefined): string {
   if (refs === undefined) return '';
   let members = '';
-  for (const name of Object.keys(refs).sort()) {
+  for (const name of sortedKeys(refs)) {
     const bound = refs[name];
-    if (bound !== undefined) members += `${members && ','}${text(name)}:${ref(bound)}`;
+    if (bound !== undefined) members += `${members && ','}${jsonString(name)}:${ref(bound)}`;
   }
   return members && `,"inputRefs":{${members}}`;
 }

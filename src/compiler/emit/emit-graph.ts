@@ -1,4 +1,3 @@
-import { hash } from 'node:crypto';
 import type { CostRange, Graph } from '../../gen/condor/v1/graph_pb.ts';
 import { Disposition, type Ledger } from '../../gen/condor/v1/ledger_pb.ts';
 import type { Vertex } from '../../lowering/vertex.ts';
@@ -6,6 +5,7 @@ import type { CheckedPlan } from '../checked-plan.ts';
 import type { Cost } from '../passes/estimate-cost.ts';
 import { emitLevels } from './emit-levels.ts';
 import { emitNode } from './emit-node.ts';
+import { graphHash } from './graph-hash.ts';
 import { emitModel, emitTool, Tables } from './tables.ts';
 
 /** The one place where a checked plan becomes the graph's generated types. The ledger says what is left out. */
@@ -40,7 +40,7 @@ export function emitGraph(checked: CheckedPlan, vertices: readonly Vertex[], led
     sourceSets: tables.sourceSets,
   };
   if (ceilingCents !== undefined) graph.costCeilingCents = ceilingCents;
-  graph.hash = hashOf(graph, checked, shapeHash);
+  graph.hash = graphHash(graph, checked, tables, shapeHash);
   return graph;
 }
 
@@ -48,25 +48,4 @@ function emitCost({ min, max }: Cost): CostRange {
   const range: CostRange = { $typeName: 'condor.v1.CostRange', minCents: min, unbounded: max === Infinity };
   if (!range.unbounded) range.maxCents = max;
   return range;
-}
-
-// The nodes follow from the plan, which is hashed already, and from what the catalog and context decided.
-function hashOf(graph: Graph, { prompts, catalog }: CheckedPlan, shapeHash: string): string {
-  const { tools, models, texts, userMessage, inputSchemaJson, medicalMode, costCeilingCents } = graph;
-  const contracts = tools
-    .map(({ id }) => catalog.tools.get(id))
-    .map((tool) => [tool?.approval, tool?.outputSchema?.json]);
-  const choices = Array.from(prompts.values(), ({ model, lightModel }) => [model?.id, lightModel?.id]);
-  const decided = [
-    tools,
-    contracts,
-    models,
-    choices,
-    texts,
-    userMessage,
-    inputSchemaJson,
-    medicalMode,
-    costCeilingCents,
-  ];
-  return hash('sha256', shapeHash + JSON.stringify(decided));
 }

@@ -1,6 +1,6 @@
 import type { Path } from '../../diagnostics/pointer.ts';
 import { operandsOf, segment } from '../../expression/build.ts';
-import { isJsonArray, isJsonObject, type Json, type JsonObject, setMember } from '../../expression/json.ts';
+import { isJsonArray, isJsonObject, type Json, type JsonObject, setMember, sortedKeys } from '../../expression/json.ts';
 import { type Binding, type Expr, Op } from '../../gen/condor/v1/expression_pb.ts';
 import type { StepOf } from '../../plan/schema.ts';
 import { bindInputRef, binding } from './bind-input-refs.ts';
@@ -15,7 +15,7 @@ const LITERAL = '$literal';
 export function bindArguments(scope: StepScope, source: StepOf<'tool-call'>): void {
   const { step } = scope;
   const { args = {}, inputRefs = {} } = source;
-  const bound = Object.keys(inputRefs).sort();
+  const bound = sortedKeys(inputRefs);
   const walk = new ArgumentWalk(scope);
   const single = bound.length === 0 ? args : withoutDoubledArguments(scope, args, inputRefs, bound);
   const literals = walk.literalsOf(single);
@@ -54,9 +54,9 @@ class ArgumentWalk {
     this.written = value;
     if (typeof value === 'string') return isOrdinary(value) ? value : this.#string(value);
     if (typeof value !== 'object' || value === null) return value;
-    if (isJsonArray(value)) return this.#members(value, value.keys());
-    const keys = Object.keys(value);
-    if (!keys.includes(LITERAL)) return this.#members(value, keys.sort());
+    if (isJsonArray(value)) return this.#members(value, undefined);
+    const keys = sortedKeys(value);
+    if (!keys.includes(LITERAL)) return this.#members(value, keys);
     if (keys.length > 1) return this.refuse('"$literal" must be the only key of its object.');
     this.verbatim.push([...this.#path]);
     return value[LITERAL] ?? null;
@@ -68,10 +68,12 @@ class ArgumentWalk {
     return null;
   }
 
-  #members(container: JsonObject | readonly Json[], keys: Iterable<string | number>): Json {
+  #members(container: JsonObject | readonly Json[], keys: readonly string[] | undefined): Json {
     let literals = container;
     let written = container;
-    for (const key of keys) {
+    const { length } = keys ?? (container as readonly Json[]);
+    for (let at = 0; at < length; at += 1) {
+      const key = keys?.[at] ?? at;
       const member = (container as JsonObject)[key] as Json;
       this.#path.push(key);
       const literal = this.literalsOf(member);

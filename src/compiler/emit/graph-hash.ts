@@ -1,0 +1,29 @@
+import { hash } from 'node:crypto';
+import type { CatalogTool } from '../../catalog/catalog.ts';
+import type { Graph } from '../../gen/condor/v1/graph_pb.ts';
+import type { CheckedPlan } from '../checked-plan.ts';
+import type { Tables } from './tables.ts';
+
+/** The nodes follow from the plan, which is hashed already, and from what the catalog and the context decided. */
+export function graphHash(graph: Graph, { prompts }: CheckedPlan, tables: Tables, shapeHash: string): string {
+  const { models, texts, userMessage, inputSchemaJson, medicalMode, costCeilingCents } = graph;
+  const choices: unknown[] = [];
+  for (const { model, lightModel } of prompts.values()) choices.push(model?.id, lightModel?.id);
+  let tools = '';
+  for (const tool of tables.tools) tools += digestOf(tool);
+  const decided = [models, choices, texts, userMessage, inputSchemaJson, medicalMode, costCeilingCents];
+  return hash('sha256', shapeHash + tools + JSON.stringify(decided));
+}
+
+// A tool's schemas are longer than most plans, and last as long as their catalog.
+const digests = new WeakMap<CatalogTool, string>();
+
+function digestOf(tool: CatalogTool): string {
+  let digest = digests.get(tool);
+  if (digest === undefined) {
+    const schemas = { inputSchema: tool.inputSchema.json, outputSchema: tool.outputSchema?.json };
+    digest = hash('sha256', JSON.stringify({ ...tool, ...schemas }), 'base64');
+    digests.set(tool, digest);
+  }
+  return digest;
+}
