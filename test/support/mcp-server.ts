@@ -1,4 +1,5 @@
 // An MCP server whose tools answer as the test tells them to.
+import { writeFileSync } from 'node:fs';
 import { McpServer } from '@modelcontextprotocol/server';
 import { serveStdio } from '@modelcontextprotocol/server/stdio';
 import { z } from 'zod';
@@ -15,6 +16,8 @@ serveStdio(() => {
   server.registerTool('has_token', read, () => text(process.env.TOKEN?.length ?? 0));
   server.registerTool('crash', write, () => process.exit(1));
   server.registerTool('hang', read, () => new Promise<never>(() => {}));
+  server.registerTool('hang_write', write, () => new Promise<never>(() => writeFileSync('called', '')));
+  server.registerTool('refuse_token', read, () => Promise.reject(new Error(`Bad token ${process.env.TOKEN}`)));
   server.registerTool('book', { ...write, inputSchema: z.object({ seat: z.string().optional() }) }, ({ seat }) =>
     text(seat ? { booked: seat } : { $clarification: 'Which seat?' }),
   );

@@ -1,0 +1,58 @@
+import { once } from 'node:events';
+import { existsSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test, vi } from 'vitest';
+import { spawnCondor } from '../../support/condor.ts';
+import { call, project, RUN, statuses, TEST_SERVER } from './project.ts';
+
+const approvals = ['a', 'b c'].map((id) => ({ id, kind: 'approval', message: 'Go?', dependsOn: [] }));
+const refusal = (message) => ({ code: 2, stderr: expect.stringContaining(message) });
+
+test('takes several answers at once, and none if one is wrong', async () => {
+  const { text, json } = project(approvals, {});
+  const { runId } = (await json(RUN)).report;
+  const approve = ['resume', runId, '--approve', 'a:1'];
+  expect(await text(['resume', '--approve', 'a:1'])).toMatchObject(refusal('Name the run'));
+  expect(await text([...approve, '--deny', 'b:1'])).toMatchObject(refusal('has not asked'));
+  expect(await text([...approve, '--deny', 'b'])).toMatchObject(refusal('Did you mean "a:1" or "b%20c:1"?'));
+  expect(await text([...approve, '--deny', 'a:1'])).toMatchObject(refusal('answered twice'));
+  expect(await text([...approve, '--repeat', 'b%20c:1'])).toMatchObject(refusal('takes --approve or --deny'));
+  expect(await json(['resume'])).toMatchObject({ code: 3, report: { questions: [{}, {}] } });
+
+  expect(statuses((await json([...approve, '--deny', 'b%20c:1'])).report)).toEqual({ a: 'succeeded', 'b c': 'denied' });
+  expect(await text(['resume', runId, '--deny', 'a:1'])).toMatchObject(refusal('already answered'));
+});
+
+test('lists and cancels runs without their servers, and never moves a tool to another server', async () => {
+  const { cwd, text, json } = project([call('a', 'unannotated')]);
+  expect(await text(['resume'])).toMatchObject(refusal('No run'));
+  const ids = [(await json(RUN)).report.runId, (await json(RUN)).report.runId];
+  writeFileSync(join(cwd, 'mcp.json'), JSON.stringify({ mcpServers: { other: TEST_SERVER } }));
+
+  expect(await text(['resume'])).toMatchObject(refusal('Several runs'));
+  expect(await text(['resume', ids[0], '--approve', 'a:1'])).toMatchObject(refusal('no longer has'));
+  expect(await json(['resume', ids[0], '--cancel'])).toMatchObject({ code: 0, report: { outcome: 'cancelled' } });
+  expect(await json(['resume', '--list'])).toMatchObject({ code: 0, report: [{ runId: ids[1], questions: [{}] }] });
+});
+
+test("amends a call with the answer to a tool's question", async () => {
+  const { text, json } = project([call('book', 'book')]);
+  const { runId, questions } = (await json(RUN)).report;
+  expect(questions).toMatchObject([{ kind: 'clarification', message: 'Which seat?' }]);
+  expect(await text(['resume', runId, '--amend', 'book:1={"seat":[]}'])).toMatchObject(refusal('seat'));
+  const amended = await text(['resume', runId, '--amend', 'book:1={"seat":"4A"}']);
+  expect(amended).toMatchObject({ code: 0, stdout: 'book:\n  booked: 4A\n' });
+});
+
+test('asks what became of a write whose process was ended', async () => {
+  const { cwd, json } = project([call('write', 'hang_write')]);
+  const child = spawnCondor(RUN, { cwd });
+  await vi.waitUntil(() => existsSync(join(cwd, 'called')), 50_000);
+  child.kill('SIGTERM');
+  await once(child, 'close');
+
+  const { code, report } = await json(['resume']);
+  expect([code, report.questions]).toMatchObject([3, [{ kind: 'in-doubt' }]]);
+  const done = await json(['resume', report.runId, '--done', 'write:1={"id":7}']);
+  expect(done).toMatchObject({ code: 0, report: { answer: 'write:\n  id: 7' } });
+});
