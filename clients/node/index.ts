@@ -133,7 +133,7 @@ export class CondorClient {
 }
 
 function encode(schema: DescMessage, request: object): Buffer {
-  const fields: Record<string, unknown> = { ...request };
+  const fields: Record<string, unknown> = { ...request, $typeName: undefined };
   for (const { localName, message } of schema.fields) {
     if (message?.typeName !== ValueSchema.typeName) continue;
     const value = fields[localName] ?? undefined;

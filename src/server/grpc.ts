@@ -112,9 +112,11 @@ function serveCall(service: Service, method: DescMethod, stream: ServerIntercept
       stream.startRead();
     },
     onReceiveHalfClose() {
-      const bytes = body;
-      if (bytes === undefined) refuse(malformed('it holds no whole message'));
-      else call?.answer(() => decodeBinary(method.input, bytes));
+      // A caller that goes away half-closes too. By its turn, the call is known to be cancelled.
+      call?.answer(() => {
+        if (body === undefined) throw malformed('it holds no whole message');
+        return decodeBinary(method.input, body);
+      });
     },
     onCancel: () => call?.end(Code.Canceled),
   });

@@ -1,0 +1,80 @@
+import { once } from 'node:events';
+import { connect } from 'node:net';
+import { describe, expect, test } from 'vitest';
+import { makeCertificates } from '../support/certificates.ts';
+import { REFUND, scratchFolder, serveForTest } from '../support/condor.ts';
+import { TRANSPORTS } from '../support/transports.ts';
+import { HOLDERS, untilInFlight } from './held-calls.ts';
+
+function dial(address) {
+  const [host, port] = address.split(':');
+  const socket = connect(Number(port), host)
+    .on('error', () => {})
+    .resume();
+  return { socket, closed: new Promise((resolve) => socket.on('close', () => resolve(true))) };
+}
+
+describe.each(HOLDERS)('a call held open over $name', ({ hold }) => {
+  test('counts towards --max-calls, past which calls are told to try again', async () => {
+    const server = await serveForTest(['--max-calls', '2']);
+    const [finished, abandoned] = [hold(server), hold(server)];
+    await untilInFlight(server, 2);
+    for (const { call } of TRANSPORTS) {
+      expect(await call(server, 'Compile', REFUND)).toMatchObject({
+        code: 'unavailable',
+        message: expect.stringContaining('overloaded'),
+      });
+    }
+    expect((await fetch(`${server.url}/healthz`)).status).toBe(200);
+
+    finished.finish();
+    abandoned.abandon();
+    expect(await finished.code).toBe('ok');
+    await untilInFlight(server, 0);
+    await server.logged({ msg: 'call', code: 'canceled' });
+    for (const { call } of TRANSPORTS) expect((await call(server, 'Compile', REFUND)).code).toBe('ok');
+  });
+
+  test('ends at --call-timeout', async () => {
+    const server = await serveForTest(['--call-timeout', '1']);
+    expect(await hold(server).code).toBe('deadline_exceeded');
+    await untilInFlight(server, 0);
+  });
+
+  test("ends at its caller's deadline", async () => {
+    const server = await serveForTest(['--call-timeout', '3600']);
+    expect(await hold(server, 50).code).toBe('deadline_exceeded');
+    await server.logged({ msg: 'call', code: 'deadline_exceeded' });
+    await untilInFlight(server, 0);
+  });
+});
+
+test('a call whose deadline has passed is not compiled', async () => {
+  const server = await serveForTest();
+  for (const { call } of TRANSPORTS) {
+    const { code, requestId } = await call(server, 'Compile', REFUND, {
+      headers: { 'grpc-timeout': '0m', 'connect-timeout-ms': '0' },
+    });
+    expect(code).toBe('deadline_exceeded');
+    expect(await server.logged({ msg: 'call', requestId })).not.toHaveProperty('ok');
+  }
+});
+
+test('a connection that stays silent, or stalls in its headers or handshake, is closed', async () => {
+  const { certFile, keyFile } = makeCertificates(scratchFolder()).server;
+  const plain = await serveForTest(['--call-timeout', '0.2']);
+  const secure = await serveForTest(['--call-timeout', '0.2', '--tls-cert', certFile, '--tls-key', keyFile]);
+  const dialled = [plain.http, plain.grpc, plain.http, plain.grpc, secure.http, secure.grpc].map(dial);
+  dialled[0].socket.write('GET /healthz HTTP/1.1\r\nhost: loc');
+  dialled[1].socket.write('PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n\0\0');
+  expect(await Promise.all(dialled.map(({ closed }) => closed))).toEqual(dialled.map(() => true));
+});
+
+test.each(['grpc', 'http'])('the %s listener takes no more than --max-connections', async (name) => {
+  const server = await serveForTest(['--max-connections', '1', '--call-timeout', '3600']);
+  const first = dial(server[name]);
+  await once(first.socket, 'connect');
+  await dial(server[name]).closed;
+  expect(first.socket.destroyed).toBe(false);
+  first.socket.destroy();
+});
