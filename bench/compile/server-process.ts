@@ -1,0 +1,54 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { mkdtempSync, openSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { setTimeout } from 'node:timers/promises';
+import { catalogText } from './workloads.ts';
+
+export const CONDOR = join(import.meta.dirname, '../../dist/condor.js');
+
+const REPORT_USAGE = `process.on('message', () => {
+  const { user, system } = process.cpuUsage();
+  process.send({ cpu: user + system, rss: process.memoryUsage.rss() / 1e6, peak: process.resourceUsage().maxRSS / 1e3 });
+}).channel.unref();`;
+
+/** CPU in microseconds, and resident memory in megabytes. */
+export interface Usage {
+  cpu: number;
+  rss: number;
+  peak: number;
+}
+
+/** The built server with its default settings, logging to a file, on free loopback ports. */
+export async function startServer() {
+  const folder = mkdtempSync(join(tmpdir(), 'condor-bench-'));
+  const [catalog, log] = [join(folder, 'catalog.json'), join(folder, 'log')];
+  writeFileSync(catalog, catalogText);
+  const args = ['serve', '--grpc', '127.0.0.1:0', '--http', '127.0.0.1:0', '--catalog', catalog];
+  const child = spawn(
+    process.execPath,
+    ['--import', `data:text/javascript,${encodeURIComponent(REPORT_USAGE)}`, CONDOR, ...args],
+    {
+      stdio: ['ignore', openSync(log, 'w'), 'inherit', 'ipc'],
+    },
+  );
+  while (!readFileSync(log, 'utf8').includes('\n')) {
+    if (child.exitCode !== null) throw new Error('The server did not start.');
+    await setTimeout(10);
+  }
+  const { grpc, http }: { grpc: string; http: string } = JSON.parse(readFileSync(log, 'utf8').split('\n')[0] ?? '');
+  return {
+    grpc,
+    http,
+    async usage(): Promise<Usage> {
+      child.send('usage');
+      return (await once(child, 'message'))[0];
+    },
+    async stop(): Promise<void> {
+      child.kill();
+      await once(child, 'exit');
+      rmSync(folder, { recursive: true });
+    },
+  };
+}
