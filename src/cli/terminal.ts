@@ -1,12 +1,7 @@
 import { styleText } from 'node:util';
+import { count, printable } from '../diagnostics/wording.ts';
 
-/** Controls, line separators, and the marks that reorder text. */
-const UNPRINTABLE = /[\p{Cc}\p{Zl}\p{Zp}\p{Bidi_Control}]/gu;
-
-/** Keeps a user's text on one line, and from acting on the terminal. Inside JSON the escapes change no value. */
-export function printable(text: string): string {
-  return text.replace(UNPRINTABLE, (mark) => `\\u${mark.charCodeAt(0).toString(16).padStart(4, '0')}`);
-}
+export { count, printable };
 
 /** Prints a result, on standard output. */
 export function print(text: string): void {
@@ -37,10 +32,6 @@ export function table(rows: readonly (readonly string[])[]): string {
   const pad = (cell: string, column: number, row: string[]) =>
     column === row.length - 1 ? cell : cell.padEnd(widths[column] ?? 0);
   return cells.map((row) => row.map(pad).join('  ').trimEnd()).join('\n');
-}
-
-export function count(amount: number, noun: string): string {
-  return `${amount} ${noun}${amount === 1 ? '' : 's'}`;
 }
 
 /** A reader that has seen enough, as in `condor compile | head`, is no error and leaves the exit code as it is. */

@@ -19,3 +19,15 @@ export function listNames(names: readonly string[]): string {
 export function didYouMean(suggestions: readonly string[]): string {
   return suggestions.length === 0 ? '' : ` Did you mean ${suggestions.map(quote).join(' or ')}?`;
 }
+
+export function count(amount: number, noun: string): string {
+  return `${amount} ${noun}${amount === 1 ? '' : 's'}`;
+}
+
+/** Controls, line separators, and the marks that reorder text. */
+const UNPRINTABLE = /[\p{Cc}\p{Zl}\p{Zp}\p{Bidi_Control}]/gu;
+
+/** Keeps a user's text on one line, and from acting on the terminal. Inside JSON the escapes change no value. */
+export function printable(text: string): string {
+  return text.replace(UNPRINTABLE, (mark) => `\\u${mark.charCodeAt(0).toString(16).padStart(4, '0')}`);
+}
