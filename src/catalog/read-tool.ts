@@ -1,10 +1,9 @@
 import { z } from 'zod';
 import { NearNames } from '../diagnostics/near-names.ts';
 import { didYouMean, quote } from '../diagnostics/wording.ts';
-import { isJsonObject, type JsonObject, jsonEquals } from '../expression/json.ts';
+import { isJsonObject, type JsonObject, jsonEquals, nestsDeeperThan } from '../expression/json.ts';
 import { type CatalogTool, EFFECTS } from './catalog.ts';
-import { DEEPEST_SCHEMA, isDeeperThan } from './depth.ts';
-import { ToolSchema } from './tool-schema.ts';
+import { DEEPEST_SCHEMA, ToolSchema } from './tool-schema.ts';
 
 const flag = z.boolean('must be true or false').nullish();
 const count = z.int32('must be a whole number from 0 to 2147483647').min(0, 'must be 0 or more').nullish();
@@ -60,7 +59,7 @@ export function readTool(entry: unknown, index: number, faults: string[]): Catal
     void faults.push(
       `tools[${index}]${typeof id === 'string' ? ` (${quote(id)})` : ''}: ${fault}.`.replace(/\?\.$/, '?'),
     );
-  if (isDeeperThan(entry, DEEPEST_SCHEMA)) return complain(`it is nested more than ${DEEPEST_SCHEMA} levels deep`);
+  if (nestsDeeperThan(DEEPEST_SCHEMA, entry)) return complain(`it is nested more than ${DEEPEST_SCHEMA} levels deep`);
 
   if (id === undefined || id === null) complain('it needs an "id" or a "name"');
   if (Array.isArray(fields.tools)) complain('it is a group; list its tools in the catalog itself');

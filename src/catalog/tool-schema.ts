@@ -1,11 +1,13 @@
 import { toPointer } from '../diagnostics/pointer.ts';
 import { InvalidRequestError } from '../diagnostics/request-error.ts';
-import { canonicalJson, type Json } from '../expression/json.ts';
-import { DEEPEST_SCHEMA, isDeeperThan } from './depth.ts';
+import { canonicalJson, type Json, nestsDeeperThan } from '../expression/json.ts';
 import { judge } from './judge.ts';
 import { clauseOf, distinct } from './misfit.ts';
 import { readSchema } from './read-schema.ts';
 import { type SchemaNode, UnusableSchema } from './schema-node.ts';
+
+/** Each level of a value takes two or more of its schema, so this is well above the plan's own limit. */
+export const DEEPEST_SCHEMA = 128;
 
 export interface SchemaFault {
   /** A JSON Pointer into the value. */
@@ -48,7 +50,7 @@ export class ToolSchema {
 
   /** What is wrong with a value; nothing if it fits. Throws InvalidRequestError if the schema has a defect. */
   faults(value: Json): SchemaFault[] {
-    if (isDeeperThan(value, DEEPEST_SCHEMA)) {
+    if (nestsDeeperThan(DEEPEST_SCHEMA, value)) {
       return [{ path: '', message: `The value is nested more than ${DEEPEST_SCHEMA} levels deep.` }];
     }
     const verdict = judge(this.root, value);
@@ -62,7 +64,7 @@ export class ToolSchema {
   #read(): SchemaNode | string {
     if (this.#reading !== undefined) return this.#reading;
     try {
-      const isTooDeep = isDeeperThan(this.#schema, DEEPEST_SCHEMA);
+      const isTooDeep = nestsDeeperThan(DEEPEST_SCHEMA, this.#schema);
       // Parsing the canonical text gives a copy, and one whose order does not depend on how the keys were written.
       this.#reading = isTooDeep
         ? `it is nested more than ${DEEPEST_SCHEMA} levels deep`

@@ -65,3 +65,9 @@ export function setMember(container: object, key: string | number, value: Json):
   if (key !== '__proto__') (container as Record<string, Json>)[key] = value;
   else Object.defineProperty(container, key, { value, writable: true, enumerable: true, configurable: true });
 }
+
+/** Whether lists and objects nest more than `levels` deep. It recurses no further than that. */
+export function nestsDeeperThan(levels: number, value: unknown): boolean {
+  if (typeof value !== 'object' || value === null) return false;
+  return levels <= 0 || Object.values(value).some((member) => nestsDeeperThan(levels - 1, member));
+}

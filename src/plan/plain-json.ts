@@ -149,8 +149,3 @@ export function copyAsJson(root: unknown): PlainJson | undefined {
   const value = copy(root);
   return room < 0 ? undefined : { value, flaws, simple: false };
 }
-
-export function nestsDeeperThan(levels: number, value: Json): boolean {
-  if (typeof value !== 'object' || value === null) return false;
-  return levels === 0 || Object.values(value).some((member) => nestsDeeperThan(levels - 1, member));
-}

@@ -1,9 +1,8 @@
 import { LIMITS } from '../diagnostics/limits.ts';
 import { quote } from '../diagnostics/wording.ts';
-import { isJsonObject, type Json } from '../expression/json.ts';
+import { isJsonObject, type Json, nestsDeeperThan } from '../expression/json.ts';
 import { asNumber, describe, type Faults, type Field, isBlank, itemsOf } from './fields.ts';
 import { parseJson, Unreadable } from './parse-json.ts';
-import { nestsDeeperThan } from './plain-json.ts';
 import { readInputRefs, readRef, type StepReading } from './read-input-refs.ts';
 import { ID_LISTS, idNamedBy } from './written-steps.ts';
 

@@ -94,7 +94,7 @@ function checkContext(value: unknown): Context {
   return {
     ...rest,
     roles: roles === undefined ? ROLES : new Map(roles.map((role) => [role.id, completeRole(role)])),
-    inputSchema: inputSchema && new ToolSchema(inputSchema),
+    inputSchema: inputSchema && new ToolSchema(inputSchema, "The context's inputSchema"),
   };
 }
 

@@ -2,9 +2,8 @@ import { hasType } from '../../../catalog/judge-value.ts';
 import type { Wanted } from '../../../catalog/misfit.ts';
 import { LIMITS } from '../../../diagnostics/limits.ts';
 import type { Path } from '../../../diagnostics/pointer.ts';
-import { isJsonObject, type Json, jsonEquals } from '../../../expression/json.ts';
+import { isJsonObject, type Json, jsonEquals, nestsDeeperThan } from '../../../expression/json.ts';
 import { parseStrictJson, Unreadable } from '../../../plan/parse-json.ts';
-import { nestsDeeperThan } from '../../../plan/plain-json.ts';
 
 /** The one wanted value that says just what `value` does, if there is one. `depth` is where it lies in the arguments. */
 export function losslessFit(value: Json, { types, values }: Wanted, depth: number): Json | undefined {
