@@ -78,5 +78,7 @@ function readServer(name: string, entry: z.infer<typeof entrySchema>, path: stri
   if (!url || !/^https?:$/.test(url.protocol)) throw refuse('needs a "command", or a "url" that starts with http');
   if (url.password) throw refuse('has a password in its "url". Put it in "headers"');
   for (const [key, value] of url.searchParams) note(key, value);
+  // Some hosted servers have the key in their path.
+  secrets.push(...(url.pathname.match(/[\w-]{20,}/g) ?? []));
   return { name, secrets, definition: { url, requestInit: { headers: expandAll(entry.headers) } } };
 }

@@ -1,6 +1,7 @@
 import { createInterface, type Interface } from 'node:readline';
-import { isJsonObject, type Json, type JsonObject } from '../../expression/json.ts';
+import { isJsonObject, type JsonObject } from '../../expression/json.ts';
 import type { Answer, Decision, Question } from '../../mastra/index.ts';
+import { parseJsonOrText } from '../../mastra/tools/parse-json.ts';
 import { paint, printError } from '../terminal.ts';
 import { nameOf, printableLines } from './progress.ts';
 
@@ -32,16 +33,8 @@ export function describeQuestion(question: Question): string {
 /** Reads `name=value`, where the value is JSON or else text, or a JSON object. */
 export function readArguments(text: string): JsonObject | undefined {
   const [, name, value = ''] = /^([^={]+?)\s*=\s*(.*)$/s.exec(text) ?? [];
-  const args = name === undefined ? readValue(text) : { [name]: readValue(value) };
+  const args = name === undefined ? parseJsonOrText(text) : { [name]: parseJsonOrText(value) };
   return isJsonObject(args) ? args : undefined;
-}
-
-export function readValue(text: string): Json {
-  try {
-    return /^-?\d{16,}$/.test(text) ? text : JSON.parse(text);
-  } catch {
-    return text;
-  }
 }
 
 export function hasTerminal(): boolean {

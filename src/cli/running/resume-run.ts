@@ -1,5 +1,6 @@
 import { didYouMean, quote } from '../../diagnostics/wording.ts';
 import { type Answer, bindRoleAgents, openRun, type RunBindings, type RunReport } from '../../mastra/index.ts';
+import { parseJsonOrText } from '../../mastra/tools/parse-json.ts';
 import type { Values } from '../command.ts';
 import type { command } from '../commands/resume.ts';
 import { EXIT, UsageError } from '../exit.ts';
@@ -9,7 +10,7 @@ import { type McpTool, withMcpTools } from './mcp-tools.ts';
 import { requireModels } from './models.ts';
 import { type Attended, describeRun, printReport, reportJson, shortId } from './print-report.ts';
 import { Progress } from './progress.ts';
-import { hasTerminal, readArguments, readValue } from './questions.ts';
+import { hasTerminal, readArguments } from './questions.ts';
 import { type RunFile, type SavedRun, withRunFile } from './run-file.ts';
 import { TerminalRun } from './terminal-run.ts';
 
@@ -56,7 +57,7 @@ function readAnswers(options: Options): Answers {
     (options[decision] ?? []).map((text): Answers[number] => {
       const [, id = text, value] = /^([^=]*)=(.*)$/s.exec(text) ?? [];
       if (decision === 'done')
-        return [id, { decision, ...note, ...(value !== undefined && { output: readValue(value) }) }];
+        return [id, { decision, ...note, ...(value !== undefined && { output: parseJsonOrText(value) }) }];
       if (decision !== 'amend') return [text, { decision, ...note }];
       const args = readArguments(value ?? '');
       if (!args) throw new UsageError(`--amend takes a question and arguments, as in --amend 'book:1={"seat":"4A"}'.`);

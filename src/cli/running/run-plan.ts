@@ -4,6 +4,7 @@ import type { Json } from '../../expression/json.ts';
 import { CompileResponseSchema } from '../../gen/condor/v1/compiler_pb.ts';
 import { catalogOf } from '../../mastra/index.ts';
 import { messageOf } from '../../mastra/tools/call-result.ts';
+import { parseJson } from '../../mastra/tools/parse-json.ts';
 import { readContext } from '../../policy/context.ts';
 import type { Values } from '../command.ts';
 import type { command } from '../commands/run.ts';
@@ -54,11 +55,7 @@ async function readInput(option: string | undefined): Promise<Json | undefined> 
   if (option === undefined) return undefined;
   const { name, text } = /^\s*[{[]/.test(option) ? { name: '--input', text: option } : await readSource(option);
   try {
-    return JSON.parse(text, (_key, value, { source = '' }: { source?: string } = {}) => {
-      if (/^-?\d+$/.test(source) && !Number.isSafeInteger(value))
-        throw new Error(`${source} is too long for a number. Put it in quotes`);
-      return value;
-    });
+    return parseJson(text);
   } catch (error) {
     throw new UsageError(`Cannot read ${name}: ${messageOf(error)}.`);
   }

@@ -1,7 +1,7 @@
 import { isJsonObject, type Json } from '../../expression/json.ts';
 import { type CallResult, failure } from '../tools/call-result.ts';
 import type { AgentCallOptions } from './agent-call.ts';
-import { schemaFaults } from './read-answer.ts';
+import { fitSchema } from './fit-schema.ts';
 import type { OfferedTool } from './select-budgeted-tools.ts';
 
 /** Providers take at most 64 of these characters in a name, and some want a letter or `_` first. */
@@ -47,7 +47,7 @@ export class AgentTools {
       return failure('unknown-tool', `There is no tool "${name}". There are: ${[...this.byName.keys()].join(', ')}.`);
     }
     if (!isJsonObject(args)) return failure('invalid-arg', 'The arguments must be a JSON object.');
-    const faults = schemaFaults(tool.inputSchemaJson, args);
-    return faults ? failure('invalid-arg', faults) : this.callTool(tool.id, args, this.calls++);
+    const fit = fitSchema(tool.inputSchemaJson, args);
+    return 'value' in fit ? this.callTool(tool.id, fit.value, this.calls++) : failure('invalid-arg', fit.faults);
   }
 }

@@ -27,7 +27,8 @@ export function makeModel({ id, url, model }: ModelEntry, env: Env): MastraModel
   if (url !== undefined) {
     // Never a provider's key: it would go to whatever server the URL names.
     const apiKey = env.CONDOR_MODEL_API_KEY;
-    const options = { name: 'openai-compatible', baseURL: url, apiKey };
+    // With "openai" in this name, Mastra would rewrite each tool's schema for OpenAI's strict mode.
+    const options = { name: 'compatible', baseURL: url, apiKey };
     return createOpenAICompatible({ ...options, includeUsage: true, supportsStructuredOutputs: true })(id);
   }
   const provider = getProviderConfig(parseModelString(id).provider ?? '');

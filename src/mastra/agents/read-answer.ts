@@ -1,8 +1,9 @@
-import { ToolSchema } from '../../catalog/tool-schema.ts';
 import type { Json } from '../../expression/json.ts';
 import { dropUnopenedReasoning, screenText } from '../../runtime/firewall/index.ts';
 import { type CallResult, failure, messageOf } from '../tools/call-result.ts';
+import { parseJson } from '../tools/parse-json.ts';
 import type { AgentCallOptions } from './agent-call.ts';
+import { fitSchema } from './fit-schema.ts';
 import { runModelOutputFirewall } from './output-firewall.ts';
 
 /** The step's output, from the text of the model's last reply. */
@@ -19,18 +20,8 @@ export async function readAnswer(text: string, options: AgentCallOptions): Promi
   if (!outputSchemaJson)
     return String(output).trim() ? { ok: true, output } : invalid('The reply has no answer in it.');
 
-  const faults = schemaFaults(outputSchemaJson, output);
-  if (!faults) return { ok: true, output };
-  // Models write null for a field that they leave out.
-  const withoutNulls: Json = JSON.parse(JSON.stringify(output, (_key, value) => value ?? undefined) ?? 'null');
-  if (!schemaFaults(outputSchemaJson, withoutNulls)) return { ok: true, output: withoutNulls };
-  return invalid(`The reply does not fit its schema. ${faults}`);
-}
-
-/** What is wrong with a value by a JSON Schema; empty if nothing. */
-export function schemaFaults(schemaJson: string, value: Json): string {
-  const faults = new ToolSchema(JSON.parse(schemaJson || '{}')).faults(value);
-  return faults.map(({ message }) => message).join(' ');
+  const fit = fitSchema(outputSchemaJson, output);
+  return 'value' in fit ? { ok: true, output: fit.value } : invalid(`The reply does not fit its schema. ${fit.faults}`);
 }
 
 function invalid(message: string): CallResult {
@@ -43,7 +34,7 @@ function parseReply(text: string): Json | undefined {
   const parts = screened.split(/^[ \t]*```\w*[ \t]*$/m);
   for (const candidate of [text, parts.length === 3 ? String(parts[1]) : screened]) {
     try {
-      return JSON.parse(candidate);
+      return parseJson(candidate);
     } catch {}
   }
   return undefined;

@@ -44,23 +44,34 @@ export async function streamTurn(
   const forward = (text: string) => text && options.onText?.(text);
   let error: unknown;
   let answered = false;
+  const withArguments = new Set<string>();
   for await (const chunk of stream.fullStream) {
     answered ||= chunk.type.endsWith('-delta');
     if (chunk.type === 'text-delta') await forward(screen.push(chunk.payload.text));
+    if (chunk.type === 'tool-call-delta' && chunk.payload.argsTextDelta?.trim())
+      withArguments.add(chunk.payload.toolCallId);
     if (chunk.type === 'error') error ??= chunk.payload.error;
   }
   if (options.abortSignal?.aborted) return { result: cancelled() };
   if (error) return { result: providerFailure(error), usage: !answered && wasRefused(error) ? NO_USAGE : undefined };
 
   const { text, toolCalls, response, finishReason, tripwire, totalUsage } = await stream.getFullOutput();
-  const { inputTokens, outputTokens } = totalUsage;
-  const usage = inputTokens && outputTokens !== undefined ? { inputTokens, outputTokens } : undefined;
+  // Mastra reports zeros where the provider reported nothing.
+  const { inputTokens = 0, outputTokens = 0 } = totalUsage;
+  const usage = inputTokens + outputTokens > 0 ? { inputTokens, outputTokens } : undefined;
   if (tripwire) return { result: failure('output-blocked', `A processor stopped the call: ${tripwire.reason}`), usage };
   if (finishReason !== 'stop' && finishReason !== 'tool-calls') return { result: unfinished(finishReason), usage };
 
   await forward(screen.end());
+  // So that "Let me look." does not run into the next turn's words.
+  if (toolCalls.length > 0 && screenText(text).trim()) await forward('\n\n');
   const messages = (response.messages ?? []).filter(({ role }) => role === 'assistant');
-  const reply = { text, toolCalls: toolCalls.map(({ payload }) => payload), messages } as Reply;
+  // Mastra leaves `args` unset both where the model wrote none and where they are not JSON.
+  const calls = toolCalls.map(({ payload }) => ({
+    ...payload,
+    args: payload.args ?? (withArguments.has(payload.toolCallId) ? undefined : {}),
+  }));
+  const reply = { text, toolCalls: calls, messages } as Reply;
   return { result: { ok: true, output: reply }, usage };
 }
 

@@ -5,6 +5,14 @@ import type { BoundTool, ToolCallContext } from './bind-tools.ts';
 import { type CallResult, failure, messageOf } from './call-result.ts';
 import { readToolResult } from './tool-result.ts';
 
+function suspend(): never {
+  const message = 'A tool cannot suspend here. Have it set requireApproval, or return { $clarification: "question" }.';
+  throw Object.assign(new Error(message), { retryable: false });
+}
+
+/** Without these, `return context.agent?.suspend(…)` would pass for a call that succeeded. */
+const NO_SUSPENDING = { suspend, agent: { suspend }, workflow: { suspend } };
+
 /**
  * Makes one call and never throws. Approval, timeouts, retries and the check against the graph's schema are the
  * caller's. It returns as soon as `abortSignal` fires, whether or not the tool heeds it.
@@ -23,7 +31,11 @@ export async function callTool(tool: BoundTool, args: JsonObject, context: ToolC
 
   const aborted = Promise.withResolvers<never>();
   const listener = abortSignal && addAbortListener(abortSignal, aborted.reject);
-  const withMeta = { ...context, _meta: { 'condor/idempotencyKey': idempotencyKey } };
+  const withMeta = {
+    ...context,
+    _meta: { 'condor/idempotencyKey': idempotencyKey },
+    ...(tool.definition.suspendSchema ? NO_SUSPENDING : {}),
+  };
   let returned: unknown;
   try {
     // A copy, because the arguments may be parts of other steps' outputs.

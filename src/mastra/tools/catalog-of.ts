@@ -33,7 +33,11 @@ function jsonSchemaOf({ id, definition }: BoundTool, io: 'input' | 'output'): un
   if (schema === undefined) return undefined;
   try {
     const standard = toStandardSchema(schema as Parameters<typeof toStandardSchema>[0]);
-    return standardSchemaToJSONSchema(standard, { io });
+    // Mastra closes every object. That suits Zod, which would drop an unknown key, but JSON Schema means what it says.
+    return standardSchemaToJSONSchema(
+      standard,
+      standard['~standard'].vendor === 'zod' ? { io } : { io, override() {} },
+    );
   } catch (cause) {
     throw new TypeError(`The ${io} schema of the tool "${id}" has no JSON Schema: ${messageOf(cause)}`, { cause });
   }

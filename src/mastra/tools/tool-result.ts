@@ -1,6 +1,7 @@
 import { isJsonObject, type Json, type JsonObject } from '../../expression/json.ts';
 import type { ToolDefinition } from './bind-tools.ts';
 import { type CallResult, failure } from './call-result.ts';
+import { parseJsonOrText } from './parse-json.ts';
 
 /** @mastra/mcp marks with this a result that it has already unwrapped. */
 const UNWRAPPED = Symbol.for('mastra.mcp.callToolContent');
@@ -20,7 +21,7 @@ export function readToolResult(returned: unknown, definition: ToolDefinition): C
   if (output.isError) return failure('tool-execution-failed', texts.join('\n') || 'The tool reported an error.');
   if (output.structuredContent !== undefined) return { ok: true, output: output.structuredContent };
   const onlyMedia = texts.length === 0 && output.content.length > 0;
-  return { ok: true, output: onlyMedia ? output.content : parseOrKeep(texts.join('\n')) };
+  return { ok: true, output: onlyMedia ? output.content : parseJsonOrText(texts.join('\n')) };
 }
 
 function toPlain(_key: string, value: unknown): unknown {
@@ -38,15 +39,4 @@ function isEnvelope(value: Json, fromMcp: boolean): value is Envelope {
     value.content.every((block) => BLOCK_TYPES.has(block?.type)) &&
     (value.content.length > 0 || 'structuredContent' in value || 'isError' in value)
   );
-}
-
-function parseOrKeep(text: string): Json {
-  try {
-    // An id too long for a double keeps its digits, as text.
-    return JSON.parse(text, (_key, value, { source = '' }: { source?: string } = {}) =>
-      /^-?\d+$/.test(source) && !Number.isSafeInteger(value) ? source : value,
-    );
-  } catch {
-    return text;
-  }
 }

@@ -1,5 +1,9 @@
+import { once } from 'node:events';
 import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { createServer } from 'node:http';
 import { join } from 'node:path';
+import { toNodeHandler } from '@modelcontextprotocol/node';
+import { createMcpHandler, McpServer } from '@modelcontextprotocol/server';
 import { describe, expect, test } from 'vitest';
 import { condor, ROOT, scratchFolder } from '../../support/condor.ts';
 import { startScriptedOpenAI } from '../../support/scripted-openai.ts';
@@ -57,6 +61,33 @@ describe('with the reference filesystem server', () => {
     expect(code).toBe(1);
     expect(stdout).toMatch(/read failed: .*ENOENT.*\n- next did not run/);
     expect(stderr).not.toContain('Secure MCP');
+  });
+});
+
+test('reaches an MCP server over HTTP, with the headers of its entry', async () => {
+  const handle = toNodeHandler(
+    createMcpHandler(() => {
+      const server = new McpServer({ name: 'remote', version: '1.0.0' });
+      server.registerTool('ping', { annotations: { readOnlyHint: true } }, () => ({
+        content: [{ type: 'text', text: 'pong' }],
+      }));
+      return server;
+    }),
+  );
+  await using server = createServer((request, response) =>
+    request.headers.authorization === 'Bearer right' ? handle(request, response) : response.writeHead(403).end(),
+  );
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  const remote = {
+    type: 'http',
+    url: `http://127.0.0.1:${server.address().port}/mcp`,
+    headers: { Authorization: `Bearer \${KEY}` },
+  };
+  const { text } = project([call('ping', 'ping')], { remote });
+  expect(await text(RUN, { KEY: 'right' })).toMatchObject({ code: 0, stdout: 'ping: pong\n' });
+  expect(await text(RUN, { KEY: 'wrong' })).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining('"remote" did not start'),
   });
 });
 
@@ -142,7 +173,7 @@ describe('before anything runs', () => {
     [[], 'The plan needs a model, for think'],
     [['--model', 'openai/gpt-5'], 'Set OPENAI_API_KEY'],
     [['--model-url', 'http://127.0.0.1/v1'], '--model-url needs --model'],
-    [['--input', '{"id":12345678901234567890}'], 'too long for a number'],
+    [['--input', '{"id":'], 'Cannot read --input'],
   ])('%j is refused', async (args, message) => {
     const result = await project(agent, {}).text([...RUN, ...args], { OPENAI_API_KEY: '' });
     expect(result).toMatchObject({ code: 2, stderr: expect.stringContaining(message) });

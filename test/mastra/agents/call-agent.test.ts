@@ -151,6 +151,30 @@ describe('tools', () => {
     expect(requests[1].messages.slice(3)).toMatchObject([{ role: 'tool', content: expect.stringMatching(reason) }]);
   });
 
+  test('may be called without arguments, after words that stay apart from the answer', async () => {
+    const { call, seen } = await setUp([{ text: 'Let me look.', ...asks('patient_get', '') }, 'Ada']);
+    const callTool = vi.fn(async () => ({ ok: true, output: null }));
+    const tools = [{ ...getPatient, inputSchemaJson: '' }];
+    expect(await call({ tools, callTool, maxTurns: 2 })).toEqual({ ok: true, output: 'Ada' });
+    expect(callTool.mock.calls).toEqual([['patient.get', {}, 0]]);
+    expect(seen.text.join('')).toBe('Let me look.\n\nAda');
+  });
+
+  test('get no null for an optional argument', async () => {
+    const { call } = await setUp([asks('patient_get', { id: null }), 'Ada']);
+    const callTool = vi.fn(async () => ({ ok: true, output: null }));
+    const tools = [{ ...getPatient, inputSchemaJson: '{"properties":{"id":{"type":"integer"}}}' }];
+    await call({ tools, callTool, maxTurns: 2 });
+    expect(callTool.mock.calls).toEqual([['patient.get', {}, 0]]);
+  });
+
+  test('show the model their schemas as written', async () => {
+    const { call, requests } = await setUp(['{"tags":{"a":1}}']);
+    const schema = { type: 'object', properties: { tags: { type: 'object' } } };
+    await call({ tools: [{ ...getPatient, inputSchemaJson: JSON.stringify(schema) }] });
+    expect(requests[0].tools[0].function.parameters.properties).toEqual(schema.properties);
+  });
+
   test('are not called from a reply that was cut off, or in the last turn', async () => {
     const reply = asks('patient_get', { id: 7 });
     const { call } = await setUp([{ ...reply, finishReason: 'length' }, reply]);
@@ -197,6 +221,13 @@ describe('structured output', () => {
   test.each(['{"score":"high"}', '{"score":1', 'No.', '{}'])('fails for %j', async (text) => {
     const { call } = await setUp([text]);
     expect(await call({ outputSchemaJson })).toMatchObject({ error: { code: 'invalid-reply', retryable: true } });
+  });
+
+  test('may hold an open object', async () => {
+    const { call, requests } = await setUp(['{"tags":{"a":1}}']);
+    const schema = { type: 'object', properties: { tags: { type: 'object' } } };
+    expect(await call({ outputSchemaJson: JSON.stringify(schema) })).toEqual({ ok: true, output: { tags: { a: 1 } } });
+    expect(requests[0].response_format.json_schema.schema.properties).toEqual(schema.properties);
   });
 
   test('may be a list', async () => {

@@ -41,6 +41,17 @@ describe('catalogOf', () => {
     });
   });
 
+  test('leaves open what a JSON Schema leaves open', () => {
+    const inputSchema = {
+      type: 'object',
+      properties: { tags: { type: 'object' }, a: { type: 'object', properties: { b: {} } } },
+    };
+    for (const tool of [{ inputSchema, execute() {} }, mastraTool({ inputSchema })]) {
+      const { $schema, ...schema } = catalogOf({ tool }).tools[0].inputSchema;
+      expect(schema).toEqual(inputSchema);
+    }
+  });
+
   test.each([
     [() => 1, { effect: 'write', approval: false }],
     [mastraTool(), { effect: 'write', approval: false }],
@@ -91,6 +102,11 @@ describe('callTool', () => {
     [mastraTool({ outputSchema: z.object({ id: z.int() }) }), 'tool-validation-failed', false],
     [() => Promise.reject(new Error('Down')), 'tool-execution-failed', true],
     [() => Promise.reject({ message: 'No such order', retryable: false }), 'tool-execution-failed', false],
+    [
+      mastraTool({ suspendSchema: z.string(), execute: async (_, { agent }) => agent?.suspend('Sure?') }),
+      'tool-execution-failed',
+      false,
+    ],
     [() => cyclic, 'tool-execution-failed', false],
   ])('reports failure %#', async (tool, code, retryable) => {
     expect(await call(tool)).toMatchObject({ ok: false, error: { code, retryable } });
@@ -141,6 +157,7 @@ describe('tools of an MCP server', () => {
     const catalog = readCatalog(catalogOf(tools)).tools;
     const effects = ['s_reply', 's_book', 's_unannotated'].map((id) => catalog.get(id).effect);
     expect(effects).toEqual(['read', 'write', 'destructive']);
+    expect(catalog.get('s_book').inputSchema.json).not.toContain('additionalProperties');
     expect(await call(tools.s_unannotated)).toEqual({ ok: true, output: 'key-1' });
   });
 

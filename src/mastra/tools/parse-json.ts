@@ -1,0 +1,17 @@
+import type { Json } from '../../expression/json.ts';
+
+/** `JSON.parse`, except that an integer too long for a double, such as an id, keeps its digits as text. */
+export function parseJson(text: string): Json {
+  return JSON.parse(text, (_key, value, { source = '' }: { source?: string } = {}) =>
+    /^-?\d+$/.test(source) && !Number.isSafeInteger(value) ? source : value,
+  );
+}
+
+/** The value that the text spells in JSON, or else the text. */
+export function parseJsonOrText(text: string): Json {
+  try {
+    return parseJson(text);
+  } catch {
+    return text;
+  }
+}
