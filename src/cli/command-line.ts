@@ -18,6 +18,12 @@ export async function runCommandLine(args: string[]): Promise<number> {
       for (const line of error.message.split('\n')) printError(`condor: ${printable(line)}`);
       return EXIT.usage;
     }
+    if (/^Cannot find package '@(mastra|ai-sdk)\//.test((error as Error).message)) {
+      printError(
+        'condor: This command needs Mastra, which the container image leaves out. Install the package with npm.',
+      );
+      return EXIT.usage;
+    }
     console.error('condor: internal error.', error);
     return EXIT.internal;
   }

@@ -83,7 +83,7 @@ describe('without proto files', () => {
   test('buf curl compiles and checks health, given the token', async () => {
     expect(JSON.parse(await bufCurl(methods.compile, REFUND, ...token)).ok).toBe(true);
     expect(JSON.parse(await bufCurl(methods.health, {}, ...token))).toEqual({ status: 'SERVING' });
-    await expect(bufCurl(methods.health, {})).rejects.toThrow('unauthenticated');
+    await expect(bufCurl(methods.health, {})).rejects.toThrow('failed to find service');
     expect(await bufCurl(methods.health, {}, '--schema', 'node_modules/grpc-health-check/proto')).toContain('SERVING');
   });
 

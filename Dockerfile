@@ -1,0 +1,25 @@
+ARG BASE=node:24-slim
+
+FROM ${BASE} AS build
+WORKDIR /condor
+COPY package.json package-lock.json ./
+RUN npm ci --ignore-scripts --no-audit --no-fund
+COPY . .
+# The server calls no model and runs no graph, so Mastra stays out of the image.
+RUN node script/build.ts \
+  && npm pkg delete devDependencies scripts $(node -p "Object.keys(require('./package.json').dependencies) \
+    .filter((name) => /^@(mastra|ai-sdk)\//.test(name)).map((name) => 'dependencies.' + name).join(' ')") \
+  && npm prune --omit=dev --ignore-scripts --no-audit --no-fund
+
+FROM ${BASE}
+WORKDIR /condor
+COPY --from=build /condor/package.json ./
+COPY --from=build /condor/node_modules node_modules
+COPY --from=build /condor/dist dist
+RUN ln -s /condor/dist/condor.js /usr/local/bin/condor
+# A number, so that Kubernetes can tell that it is not root.
+USER 1000:1000
+EXPOSE 7410 7411
+HEALTHCHECK --interval=10s --timeout=5s --start-period=5s CMD ["condor", "healthcheck"]
+ENTRYPOINT ["condor"]
+CMD ["serve"]
