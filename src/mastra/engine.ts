@@ -27,6 +27,9 @@ export interface Reply {
   readonly answer: unknown;
 }
 
+/** The key, in the initial state of a `start`, under which `openRun` asks for a stored run to go on. */
+export const GO_ON = Symbol('go on');
+
 export const WORKFLOW_OPTIONS = {
   validateInputs: true,
   // The engine stores and locks a run itself. Mastra only marks it as running, to refuse a second `resume`.
@@ -88,7 +91,7 @@ export class CondorEngine extends ExecutionEngine {
   async report(runId: string): Promise<RunReport> {
     const { program, ledger } = this.setup;
     const { live, storeOf } = await this.locate();
-    const run = live.get(runId)?.session.run;
+    const run = live.get(this.keyOf(runId))?.session.run;
     if (run) return withLedger(summarize(program, runId, run.records, 'running'), ledger);
     const stored = await storeOf(runId)?.load();
     if (!stored) throw unknownRun(runId);
@@ -97,7 +100,7 @@ export class CondorEngine extends ExecutionEngine {
 
   async cancel(runId: string): Promise<void> {
     const { live, storeOf } = await this.locate();
-    const { session, over } = live.get(runId) ?? {};
+    const { session, over } = live.get(this.keyOf(runId)) ?? {};
     session?.cancel();
     await storeOf(runId)?.markCancelled();
     await over;
@@ -116,18 +119,24 @@ export class CondorEngine extends ExecutionEngine {
   }
 
   private async takeTurn(params: ExecuteParams, events: RunEvents): Promise<RunSummary> {
-    const { runId } = params;
-    const reply: Reply | undefined = params.resume?.resumePayload ?? Object(params.initialState).reply;
+    const key = this.keyOf(params.runId);
+    const state = Object(params.initialState);
+    const reply: Reply | undefined = params.resume?.resumePayload ?? state[GO_ON];
+    const isNestedStart = params.parentWorkflow !== undefined && !(params.resume || params.restart || GO_ON in state);
     const { live, storeOf } = await this.locate();
-    for (let other = live.get(runId); other; other = live.get(runId)) {
+    for (let other = live.get(key); other; other = live.get(key)) {
       // The step goes on at once there. Giving the same answer again below changes nothing.
       if (reply) (await other.session.opened)?.answer(reply.questionId, reply.answer);
       await other.over;
     }
-    const session = new Session(this, params, events, storeOf(runId));
-    const summary = session.execute(reply).finally(() => live.delete(runId));
-    live.set(runId, { session, over: summary.catch(() => {}) });
+    const session = new Session(this, params, events, storeOf(params.runId));
+    const summary = session.execute(reply, isNestedStart).finally(() => live.delete(key));
+    live.set(key, { session, over: summary.catch(() => {}) });
     return summary;
+  }
+
+  private keyOf(runId: string): string {
+    return `${this.setup.id}:${runId}`;
   }
 
   private async locate() {

@@ -19,7 +19,7 @@ const STEP_STATUSES = { ...RUN_STATUSES, denied: 'skipped', blocked: 'skipped', 
 
 /** A step as Mastra shows it. */
 export interface MastraStepResult {
-  status: (typeof STEP_STATUSES)[Status];
+  status: (typeof STEP_STATUSES)[Status] | 'waiting';
   output?: Json;
   error?: Fault;
   startedAt: number;
@@ -35,7 +35,16 @@ export function toStepResult(program: Program, step: StepReport): MastraStepResu
   if (status === 'failed' && error && !isUnhandledFailure(program.node(step.stepId), step)) {
     return { status: 'success', output: { error: { ...error } }, startedAt, endedAt, metadata: { status } };
   }
-  return { status: STEP_STATUSES[status], output, error, startedAt, endedAt, metadata: { status } };
+  // Mastra can resume only its own steps, so it is the loop that is suspended.
+  const isInLoop = status === 'suspended' && step.iterations.length > 0;
+  return {
+    status: isInLoop ? 'waiting' : STEP_STATUSES[status],
+    output,
+    error,
+    startedAt,
+    endedAt,
+    metadata: { status },
+  };
 }
 
 /** No plan step's id starts with two underscores. */

@@ -2,7 +2,7 @@ import type { RequestContext } from '@mastra/core/request-context';
 import type { MastraCompositeStore } from '@mastra/core/storage';
 import type { Answer, Question } from '../runtime/questions.ts';
 import { buildWorkflow, type CondorWorkflow, engineOf } from './build-workflow.ts';
-import { type Reply, unknownRun } from './engine.ts';
+import { GO_ON, type Reply, unknownRun } from './engine.ts';
 import type { RunBindings } from './options.ts';
 import { type RunReport, reportOf } from './run-report.ts';
 import { RunStore, workflowsOf } from './storage/run-store.ts';
@@ -38,7 +38,7 @@ export async function openRun(location: RunLocation): Promise<RunHandle> {
     // For an id that is not stored this throws, where `start` would begin a new run.
     await report();
     const run = await workflow.createRun({ runId });
-    return reportOf(await run.start({ inputData: undefined, initialState: { reply }, requestContext }));
+    return reportOf(await run.start({ inputData: undefined, initialState: { [GO_ON]: reply }, requestContext }));
   };
   return {
     runId,

@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { addAbortListener } from 'node:events';
 import { MASTRA_AUTH_TOKEN_KEY, RequestContext, withoutLiveRequestKeys } from '@mastra/core/request-context';
 import type { WorkflowRunState } from '@mastra/core/workflows';
@@ -15,7 +16,7 @@ import { describeFailure, RUN_STATUSES, suspendedIn, toStepResults } from './mas
 import { type EngineContext, stepsOf } from './node-step.ts';
 import type { RunEvents } from './run-events.ts';
 import type { RunStore } from './storage/run-store.ts';
-import { type StoredRun, stateOf, toSnapshot } from './storage/stored-run.ts';
+import { type StoredRun, stateOf } from './storage/stored-run.ts';
 
 /** One `start` or `resume` of a run: claims it, drives it until it ends or suspends, and stores it. */
 export class Session {
@@ -42,13 +43,15 @@ export class Session {
     this.requestContext = new RequestContext([...params.requestContext.entries()]);
   }
 
-  async execute(reply: Reply | undefined): Promise<RunSummary> {
+  /** A workflow around this one starts it under the same id each time that it loops or retries: each is a new run. */
+  async execute(reply: Reply | undefined, isNestedStart: boolean): Promise<RunSummary> {
     try {
       await this.store?.claim({
         cancelled: () => this.cancel(),
-        lost: () => this.run?.abandon(new Error(`Another process took over run "${this.params.runId}".`)),
+        lost: (error) => this.run?.abandon(error),
         error: this.engine.warn,
       });
+      if (isNestedStart) await this.store?.remove();
       this.stored = await this.store?.load();
       return this.hasEnded(reply) ?? (await this.drive(reply));
     } finally {
@@ -84,9 +87,9 @@ export class Session {
     }
 
     const asked = run.records.some(({ turns }) => turns.length > 0);
-    const store = this.store ?? (asked ? this.engine.keepInMemory(run.id) : undefined);
+    const store = this.store ?? (asked ? this.engine.keepInMemory(this.params.runId) : undefined);
     for (let cancelled = run.signal.aborted; ; cancelled = true) {
-      const summary = summarize(run.program, run.id, run.records, cancelled ? 'cancelled' : 'stopped');
+      const summary = summarize(run.program, this.params.runId, run.records, cancelled ? 'cancelled' : 'stopped');
       if (!store || (await this.storeWhole(store, run, summary))) return summary;
     }
   }
@@ -94,13 +97,8 @@ export class Session {
   private open(): Run {
     const { engine, params, stored, requestContext } = this;
     const { program, maxConcurrency, onEvent } = engine.setup;
-    const id = params.runId;
-    // Through JSON, so that the run reads the same values before and after it is stored.
-    this.input = stored
-      ? stored.input
-      : params.input === undefined
-        ? undefined
-        : JSON.parse(JSON.stringify(params.input));
+    const id = stored?.name ?? (params.parentWorkflow ? randomUUID() : params.runId);
+    this.input = stored ? stored.input : asStored(params.input);
     if (!stored) program.requireInput(this.input);
     for (const [key, value] of Object.entries(withoutLiveRequestKeys(stored?.requestContext))) {
       if (!requestContext.has(key)) requestContext.set(key, value);
@@ -110,7 +108,7 @@ export class Session {
     const emit = (event: RunEvent) => {
       try {
         this.events.emit(event);
-        onEvent?.(event, id);
+        onEvent?.(event, params.runId);
       } catch (error) {
         engine.warn(error);
       }
@@ -132,17 +130,20 @@ export class Session {
   private async save(store: RunStore, run: Run, records: StepRecord[]): Promise<void> {
     if (this.hasSnapshot) return store.append(records);
     this.hasSnapshot = true;
-    if (!(await this.storeWhole(store, run, summarize(run.program, run.id, run.records, 'running')))) run.cancel();
+    const summary = summarize(run.program, this.params.runId, run.records, 'running');
+    if (!(await this.storeWhole(store, run, summary))) run.cancel();
   }
 
   private storeWhole(store: RunStore, run: Run, summary: RunSummary): Promise<boolean> {
-    const { runId, serializedStepGraph, resourceId } = this.params;
+    const { runId, serializedStepGraph, resourceId, parentWorkflow } = this.params;
     const results = toStepResults(run.program, summary);
     const status = RUN_STATUSES[summary.outcome];
-    const { steps, ...result } = summary;
+    // Only a workflow around this one reads the result back, and needs the steps in it.
+    const result = parentWorkflow ? summary : { ...summary, steps: undefined };
     const { [MASTRA_AUTH_TOKEN_KEY]: _, ...requestContext } = this.requestContext.toJSON();
     const whole = { origin: this.stored?.origin ?? this.engine.origin(), input: this.input, records: run.records };
-    const rest = {
+    const view = {
+      results,
       runId,
       serializedStepGraph,
       // Mastra reads only the keys before it hands over to the engine.
@@ -150,6 +151,11 @@ export class Session {
       result: status === 'success' ? result : undefined,
       error: describeFailure(summary) as WorkflowRunState['error'],
     };
-    return store.replace((epoch) => toSnapshot({ ...whole, epoch, status, requestContext }, results, rest), resourceId);
+    return store.replace({ ...whole, name: run.id, status, requestContext }, view, resourceId);
   }
+}
+
+/** Through JSON, so that the run reads the same values before and after it is stored. */
+function asStored(input: unknown): Json | undefined {
+  return input === undefined ? undefined : JSON.parse(JSON.stringify(input));
 }

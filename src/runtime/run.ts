@@ -35,11 +35,13 @@ export class Run {
   readonly traffic: Traffic;
   /** Fires on cancellation, and when the run can no longer be stored. */
   readonly signal: AbortSignal;
-  breached: boolean;
+  /** Fires with `signal`, and at a breach of the ceiling, which lets the calls in flight finish. */
+  readonly windingDown: AbortSignal;
   private readonly input: Json | undefined;
   private readonly byPath: Map<string, StepRecord>;
   private readonly journal: Journal | undefined;
-  private readonly controller = new AbortController();
+  private readonly abort = new AbortController();
+  private readonly windDown = new AbortController();
   private broken: { cause: unknown } | undefined;
   private answered = false;
   private over = false;
@@ -51,11 +53,12 @@ export class Run {
     this.input = input;
     this.byPath = new Map(records.map((record) => [stepPath(record), record]));
     this.meter = new CostMeter(program.graph.costCeilingCents, records);
-    this.breached = records.some(({ error }) => error?.code === CEILING_EXCEEDED);
     this.traffic = new Traffic(maxConcurrency);
     this.journal = host.save && new Journal(host.save, (cause) => this.abandon(cause));
-    this.signal = this.controller.signal;
-    setMaxListeners(0, this.signal);
+    this.signal = this.abort.signal;
+    this.windingDown = this.windDown.signal;
+    setMaxListeners(0, this.signal, this.windingDown);
+    if (records.some(({ error }) => error?.code === CEILING_EXCEEDED)) this.startNoMore();
   }
 
   get records(): StepRecord[] {
@@ -64,7 +67,7 @@ export class Run {
 
   /** No further call is made or question asked. */
   get ending(): boolean {
-    return this.breached || this.signal.aborted;
+    return this.windingDown.aborted;
   }
 
   /**
@@ -119,8 +122,13 @@ export class Run {
     return this.journal?.put(record);
   }
 
+  startNoMore(): void {
+    this.windDown.abort();
+  }
+
   cancel(): void {
-    this.controller.abort();
+    this.startNoMore();
+    this.abort.abort();
   }
 
   /** Stops without storing anything more, as a crash would. */

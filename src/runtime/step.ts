@@ -87,14 +87,14 @@ export class Step {
   requireRoomFor(cents: number): void {
     const breach = this.run.meter.breach(cents);
     if (!breach) return;
-    this.run.breached = true;
+    this.run.startNoMore();
     throw new StepEnd('failed', breach);
   }
 
   async sleep(ms: number): Promise<void> {
     if (ms === 0 || this.replayed < this.record.turns.length) return;
-    const { signal, traffic } = this.run;
-    // It rejects only when the run is cancelled, which the next call or iteration sees for itself.
+    const { windingDown: signal, traffic } = this.run;
+    // It rejects only when the run is ending, which the next call or iteration sees for itself.
     await traffic.work(() => delay(ms, undefined, { signal }).catch(() => {}));
   }
 

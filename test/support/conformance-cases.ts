@@ -1,6 +1,7 @@
+import { hash } from 'node:crypto';
 import { readdirSync, readFileSync } from 'node:fs';
 import { toJson } from '@bufbuild/protobuf';
-import type { Json, JsonObject } from '../../src/expression/json.ts';
+import { canonicalJson, type Json, type JsonObject } from '../../src/expression/json.ts';
 import { compile, GraphSchema } from '../../src/index.ts';
 import type { Answer } from '../../src/mastra/index.ts';
 
@@ -81,5 +82,6 @@ export function compileCase({ name, plan, context, patch = {} }: Omit<Case, 'exp
     if (value === null) delete parent[last];
     else parent[last] = value;
   }
-  return json;
+  // The hash is opaque. One of the content changes only when the rest does, and covers the patch.
+  return { ...json, hash: hash('sha256', canonicalJson({ ...json, hash: '' })).slice(0, 16) };
 }

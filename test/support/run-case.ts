@@ -9,6 +9,7 @@ import { CATALOG, type Call, type Case, type Expected, type ToolReply } from './
 import { type ScriptedOpenAI, startScriptedOpenAI } from './scripted-openai.ts';
 
 const RUN_ID = 'run';
+const CRASH = new Error('The process died.');
 
 /** Runs a case on Mastra and LibSQL, and throws where the run is not as the case expects. */
 export async function checkCase(given: Case, graph: JsonObject, schedule: condor.Schedule): Promise<void> {
@@ -41,7 +42,6 @@ class World {
   private readonly bindings;
   private readonly used = new Set<ToolReply>();
   private readonly called = new EventEmitter();
-  private crashed = false;
 
   constructor(given: Case, graph: JsonObject, { url }: ScriptedOpenAI) {
     const ids: string[] = CATALOG.tools.map(({ id }: { id: string }) => id);
@@ -82,8 +82,7 @@ class World {
 
   private async surviving(work: Promise<unknown>): Promise<void> {
     await work.catch((error) => {
-      if (!this.crashed) throw error;
-      this.crashed = false;
+      if (error !== CRASH) throw error;
       return this.open().then((run) => this.surviving(run.resume()));
     });
   }
@@ -103,11 +102,13 @@ class World {
     return reply.mcp ?? reply.output;
   }
 
-  /** Takes the run from its owner, so that nothing more of it is stored. Real kills have a test of their own. */
+  /** Nothing more is stored, so the run stops as it is. Real kills have a test of their own. */
   private async crash(): Promise<void> {
-    this.crashed = true;
-    const workflows = await this.storage.getStore('workflows');
-    await workflows?.claimRunOwnership({ runId: RUN_ID, ownerId: 'crash', leaseMs: 0, force: true });
+    const workflows = Object(await this.storage.getStore('workflows'));
+    workflows.persistWorkflowSnapshot = async () => {
+      delete workflows.persistWorkflowSnapshot;
+      throw CRASH;
+    };
   }
 }
 

@@ -1,11 +1,12 @@
 import { randomUUID } from 'node:crypto';
 import type { MastraCompositeStore, RunFence, WorkflowsStorage } from '@mastra/core/storage';
-import type { WorkflowRunState, WorkflowRunStatus } from '@mastra/core/workflows';
+import type { WorkflowRunStatus } from '@mastra/core/workflows';
 import { stepPath } from '../../runtime/ids.ts';
 import type { StepRecord } from '../../runtime/records.ts';
 import { RunRefusedError } from '../../runtime/refusal.ts';
 import { claimRun, LEASE_MS } from './lease.ts';
-import { fromPage, fromSnapshot, type StoredRun, toPage } from './stored-run.ts';
+import { Pages } from './pages.ts';
+import { fromSnapshot, type MastraView, type StoredRun, toSnapshot } from './stored-run.ts';
 
 const HEARTBEAT_MS = 1000;
 const UNFINISHED: WorkflowRunStatus[] = ['pending', 'waiting', 'running', 'suspended'];
@@ -21,7 +22,7 @@ async function openDomain(storage: MastraCompositeStore): Promise<WorkflowsStora
   try {
     if (!storage.disableInit) await storage.init();
     const domain = await storage.getStore('workflows');
-    if (await domain?.supportsRunFencing()) return domain as WorkflowsStorage;
+    if (domain?.supportsGuardedSnapshotWrites() && (await domain.supportsRunFencing())) return domain;
     const message = `The storage "${storage.id}" cannot lock a run to one process. Use one that can, such as LibSQL.`;
     throw new RunRefusedError('unsupported-storage', message);
   } catch (error) {
@@ -39,8 +40,7 @@ export class RunStore {
   private readonly key: { workflowName: string; runId: string; storageVersion: 1 };
   private fence: RunFence | undefined;
   private heartbeat: NodeJS.Timeout | undefined;
-  private epoch = '';
-  private pages = 0;
+  private pages: Pages | undefined;
 
   constructor(storage: WorkflowsStorage, workflowName: string, runId: string) {
     this.storage = storage;
@@ -48,11 +48,13 @@ export class RunStore {
   }
 
   /** Until `release`, nobody else writes the run, except to cancel it. */
-  async claim(on: { cancelled(): void; lost(): void; error(error: unknown): void }): Promise<void> {
-    const fence = await claimRun(this.storage, this.key.runId);
+  async claim(on: { cancelled(): void; lost(error: Error): void; error(error: unknown): void }): Promise<void> {
+    const { workflowName, runId } = this.key;
+    // Not by the id alone, which a nested run shares with the workflow around it.
+    const fence = await claimRun(this.storage, `${workflowName}:${runId}`);
     const beat = async () => {
       const { renewed } = await this.storage.renewRunOwnership({ ...fence, leaseMs: LEASE_MS });
-      if (!renewed) on.lost();
+      if (!renewed) on.lost(takenOver(runId));
       else if ((await this.storage.loadWorkflowRunStatus(this.key)) === 'canceled') on.cancelled();
     };
     this.fence = fence;
@@ -64,49 +66,42 @@ export class RunStore {
     if (this.fence) await this.storage.releaseRunOwnership(this.fence);
   }
 
+  /** For the holder of the claim, this also shuts out the one before. */
   async load(): Promise<StoredRun | undefined> {
     const snapshot = await this.storage.loadWorkflowSnapshot(this.key);
     const stored = snapshot && fromSnapshot(snapshot);
-    if (!stored) return undefined;
-    const records = new Map(stored.records.map((record) => [stepPath(record), record]));
-    this.epoch = stored.epoch;
-    for (this.pages = 0; ; this.pages++) {
-      const page = await this.storage.loadWorkflowSnapshot(this.pageKey(this.epoch, this.pages));
-      if (!page) return { ...stored, records: [...records.values()] };
-      for (const record of fromPage(page)) records.set(stepPath(record), record);
-    }
+    if (!stored?.journal) return stored ?? undefined;
+    this.pages = new Pages(this.storage, stored.journal);
+    const records = stored.records.concat(await this.pages.read({ seal: this.fence !== undefined }));
+    return { ...stored, records: [...new Map(records.map((record) => [stepPath(record), record])).values()] };
   }
 
+  /** For after the run has been stored as running. */
   async append(records: readonly StepRecord[]): Promise<void> {
-    const key = this.pageKey(this.epoch, this.pages++);
-    await this.storage.persistWorkflowSnapshot({ ...key, snapshot: toPage(key.runId, records), fence: this.fence });
+    if (!(await this.pages?.append(records))) throw takenOver(this.key.runId);
   }
 
   /** Stores the whole run in place of its snapshot and pages. False, and no change, if it has been cancelled. */
-  async replace(snapshotOf: (epoch: string) => WorkflowRunState, resourceId?: string): Promise<boolean> {
-    const { epoch: old, pages, fence } = this;
-    const epoch = randomUUID();
-    const snapshot = snapshotOf(epoch);
-    const expectedStatus = snapshot.status === 'canceled' ? undefined : UNFINISHED;
-    const written = await this.storage.persistWorkflowSnapshot({
-      ...this.key,
-      resourceId,
-      snapshot,
-      fence,
-      expectedStatus,
-    });
-    if (written === false) return false;
-    this.epoch = epoch;
-    this.pages = 0;
-    for (let page = 0; page < pages; page++) await this.storage.deleteWorkflowRunById(this.pageKey(old, page));
+  async replace(run: Omit<StoredRun, 'journal'>, view: MastraView, resourceId?: string): Promise<boolean> {
+    const { storage, key, fence, pages: old } = this;
+    const journal = run.status === 'running' ? `${key.runId}:${randomUUID()}` : undefined;
+    const snapshot = toSnapshot({ ...run, journal }, view);
+    const expectedStatus = run.status === 'canceled' ? undefined : UNFINISHED;
+    if (!(await storage.persistWorkflowSnapshot({ ...key, resourceId, snapshot, fence, expectedStatus }))) return false;
+    this.pages = journal ? new Pages(storage, journal) : undefined;
+    await old?.remove();
     return true;
+  }
+
+  async remove(): Promise<void> {
+    await this.storage.deleteWorkflowRunById({ ...this.key, fence: this.fence });
   }
 
   async markCancelled(): Promise<void> {
     await this.storage.updateWorkflowState({ ...this.key, opts: { status: 'canceled', expectedStatus: UNFINISHED } });
   }
+}
 
-  private pageKey(epoch: string, page: number): RunStore['key'] {
-    return { workflowName: 'condor-journal', runId: `${this.key.runId}:${epoch}:${page}`, storageVersion: 1 };
-  }
+function takenOver(runId: string): Error {
+  return new Error(`Another process took over run "${runId}".`);
 }

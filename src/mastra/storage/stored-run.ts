@@ -6,7 +6,7 @@ import { LedgerSchema } from '../../gen/condor/v1/ledger_pb.ts';
 import type { StepRecord } from '../../runtime/records.ts';
 import { RunRefusedError } from '../../runtime/refusal.ts';
 import type { Setup } from '../engine.ts';
-import { keyOf, type MastraStepResult } from '../mastra-results.ts';
+import type { MastraStepResult } from '../mastra-results.ts';
 import type { Schedule } from '../options.ts';
 
 /** Raise it with any change to what is stored or to the turns that a leaf takes, and keep reading the older ones. */
@@ -25,13 +25,23 @@ export interface Origin {
 
 export interface StoredRun {
   readonly origin: Origin;
-  /** Names the journal pages that were written after this snapshot. */
-  readonly epoch: string;
+  /** Names the pages that follow the snapshot of a running run. */
+  readonly journal: string | undefined;
+  /** In question ids and idempotency keys: the run's id, unless it shares that with a workflow around it. */
+  readonly name: string;
   readonly status: WorkflowRunStatus;
   readonly input: Json | undefined;
   readonly requestContext: Record<string, unknown>;
   readonly records: StepRecord[];
 }
+
+/** What Mastra's own readers and `resume` look at. */
+export type MastraView = Pick<
+  WorkflowRunState,
+  'runId' | 'serializedStepGraph' | 'suspendedPaths' | 'result' | 'error'
+> & {
+  readonly results: Record<string, MastraStepResult>;
+};
 
 export function originOf({ program, ledger, schedule }: Setup): Origin {
   const base64 = (bytes: Uint8Array) => Buffer.from(bytes).toString('base64');
@@ -44,42 +54,25 @@ export function readOrigin({ graph, ledger, schedule }: Origin) {
   return { graph: bytes(graph), ledger: ledger ? fromBinary(LedgerSchema, bytes(ledger)) : undefined, schedule };
 }
 
-/** A record is stored as its step's Mastra result, with all but its output as the metadata. */
+/** What a run goes on from is one JSON text, because storage adapters alter deep or unusual values. */
 export function toSnapshot(
-  { origin, epoch, status, input, requestContext, records }: StoredRun,
-  results: Record<string, MastraStepResult>,
-  rest: Pick<WorkflowRunState, 'runId' | 'serializedStepGraph' | 'suspendedPaths' | 'result' | 'error'>,
+  { origin, status, requestContext, ...progress }: StoredRun,
+  { results, ...view }: MastraView,
 ): WorkflowRunState {
-  const steps = records.map(({ output, ...metadata }) => {
-    const key = keyOf(metadata);
-    return [key, { ...results[key], metadata: { ...metadata, hasOutput: output !== undefined } }];
-  });
-  return {
-    ...UNUSED,
-    ...rest,
-    status,
-    requestContext,
-    context: Object.fromEntries([['input', input], ...steps]),
-    value: { condor: { ...origin, epoch } } as never,
-    timestamp: Date.now(),
-  };
+  const value = { condorOrigin: JSON.stringify(origin), condorProgress: JSON.stringify(progress) };
+  const context = { ...results, input: progress.input } as WorkflowRunState['context'];
+  return { ...UNUSED, ...view, status, requestContext, context, value, timestamp: Date.now() };
 }
 
 /** Undefined for a run that Condor did not store. */
-export function fromSnapshot({ runId, value, status, context, requestContext = {} }: WorkflowRunState) {
-  if (!value?.condor) return undefined;
-  const { epoch, ...origin } = value.condor as unknown as Origin & { epoch: string };
+export function fromSnapshot({ runId, value, status, requestContext = {} }: WorkflowRunState): StoredRun | undefined {
+  if (!value?.condorOrigin || !value.condorProgress) return undefined;
+  const origin: Origin = JSON.parse(value.condorOrigin);
   if (origin.version !== VERSION) {
     const message = `Run "${runId}" is stored in format ${origin.version}, which needs a later version of Condor.`;
     throw new RunRefusedError('unsupported-run', message);
   }
-  const { input, ...steps } = context;
-  const records = Object.values(steps).map((step) => {
-    const { output, metadata } = step as unknown as { output: Json; metadata: StepRecord & { hasOutput: boolean } };
-    const { hasOutput, ...record } = metadata;
-    return hasOutput ? { ...record, output } : record;
-  });
-  return { origin, epoch, status, input, requestContext, records } satisfies StoredRun;
+  return { ...JSON.parse(value.condorProgress), origin, status, requestContext };
 }
 
 export function stateOf({ status }: StoredRun): 'running' | 'stopped' | 'cancelled' {
