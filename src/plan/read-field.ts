@@ -19,8 +19,14 @@ export function readField(name: string, field: Field, reading: StepReading): Jso
     case 'toolIds':
       return value === '' ? null : readIds(name, field, reading);
     case 'args':
-    case 'outputSchema':
-      return withinLevels(LIMITS.nesting, decode(field, faults), faults);
+    case 'outputSchema': {
+      const object = withinLevels(LIMITS.nesting, decode(field, faults), faults);
+      return name === 'outputSchema' && object !== undefined && isBlank(object) ? null : object;
+    }
+    case 'prompt':
+    case 'message':
+    case 'format':
+      return value === '' ? null : value;
     case 'inputRefs': {
       const refs = decode(field, faults);
       return refs?.value === null ? null : refs && (readInputRefs(refs, reading) as Json | undefined);

@@ -40,10 +40,15 @@ export function isExactStep(value: unknown): value is Step {
   const schema = EXACT.get(value.kind);
   return (
     schema !== undefined &&
-    value.when !== '' &&
+    !saysNothing(value) &&
     z.validate(schema, value) &&
     !isReservedId(String(value.id), value.kind)
   );
+}
+
+/** Whether a field is filled in with nothing, as a schema that requires every field makes models do. */
+function saysNothing({ when, prompt, message, format, outputSchema }: JsonObject): boolean {
+  return when === '' || prompt === '' || message === '' || format === '' || isBlank(outputSchema ?? 0);
 }
 
 export function isReservedId(id: string, kind: Json | undefined): boolean {

@@ -1,0 +1,9 @@
+import { MODEL_OPTIONS } from '../running/options.ts';
+
+export const PLANNING_MODEL_OPTIONS = {
+  ...MODEL_OPTIONS,
+  model: { value: 'ID', help: 'The model that plans: provider/model, or a name at --model-url' },
+} as const;
+
+export const REQUEST_DETAILS =
+  'REQUEST is what you want done, in quotes. The model is sent the errors in its plan, and has three attempts.';

@@ -1,0 +1,31 @@
+import { catalogOf } from '../../mastra/index.ts';
+import type { Values } from '../command.ts';
+import type { command } from '../commands/ask.ts';
+import { EXIT } from '../exit.ts';
+import { readHostInput } from '../plan-input.ts';
+import { readMcpFile } from '../running/mcp-file.ts';
+import { withMcpTools } from '../running/mcp-tools.ts';
+import { printReport } from '../running/print-report.ts';
+import { withRunFile } from '../running/run-file.ts';
+import { startRun } from '../running/start-run.ts';
+import { definitionsOf, nameTools, overrideEachName } from '../running/tool-names.ts';
+import { planRequest, readSetup } from './plan-request.ts';
+import { printPlan } from './print-plan.ts';
+
+/** `condor ask`. Resolves to the exit code. */
+export async function planAndRun(message: string, options: Values<typeof command.options>): Promise<number> {
+  const { json, mcp: mcpFile } = options;
+  const { catalog, context } = await readHostInput(options);
+  const setup = readSetup(context, options);
+
+  return withMcpTools(mcpFile === undefined ? [] : await readMcpFile(mcpFile), async (served) => {
+    const tools = nameTools(served, catalog);
+    const toolOverrides = overrideEachName(tools, setup.toolOverrides);
+    const planned = await planRequest(message, catalog ?? catalogOf(definitionsOf(tools)), { ...setup, toolOverrides });
+    if (!planned) return EXIT.failed;
+    printPlan(planned.plan);
+    const { graph, ledger } = planned;
+    const newRun = { graph, ledger, input: undefined, tools, mcpFile, models: setup.models, json };
+    return withRunFile(options.store, async (file) => printReport(await startRun({ ...newRun, file }), file, json));
+  });
+}

@@ -1,0 +1,42 @@
+import { createPlanner, type Planned, PlanningError } from '../../planner/index.ts';
+import { type ContextInput, readContext } from '../../policy/context.ts';
+import type { Values } from '../command.ts';
+import { UsageError } from '../exit.ts';
+import { printDiagnostics } from '../print-diagnostics.ts';
+import { listModels, requireModels } from '../running/models.ts';
+import { printable, printError } from '../terminal.ts';
+import type { PLANNING_MODEL_OPTIONS } from './options.ts';
+
+/** The context file with `--model` in it, once it is known that there is a model to ask. */
+export function readSetup(text: string | undefined, options: Values<typeof PLANNING_MODEL_OPTIONS>) {
+  const given = readContext(text);
+  const models = listModels(given.models, options);
+  const planner = models.find(({ chat = true }) => chat);
+  if (!planner) throw new UsageError('Planning needs a model. Name one with --model.');
+  requireModels([planner]);
+  const written: ContextInput = JSON.parse(text || '{}');
+  return { ...written, models, toolOverrides: given.toolOverrides };
+}
+
+/** Says on standard error what was repaired, or why there is no plan. */
+export async function planRequest(
+  message: string,
+  catalog: unknown,
+  context: ContextInput,
+): Promise<Planned | undefined> {
+  const show = ({ diagnostics, reply }: Planned | PlanningError) =>
+    printDiagnostics(diagnostics, { name: '<reply>', text: reply });
+  try {
+    const planned = await createPlanner({ catalog, context }).planTurn({ message });
+    show(planned);
+    return planned;
+  } catch (error) {
+    if (!(error instanceof PlanningError)) throw error;
+    if (error.code === 'faulty-setup') throw new UsageError(error.message);
+    if (error.code === 'faulty-plan') {
+      show(error);
+      printError(`The model wrote no sound plan in ${error.attempts} attempts. Nothing has run.`);
+    } else printError(`condor: The model gave no plan. ${printable(error.message)}`);
+    return undefined;
+  }
+}

@@ -1,0 +1,37 @@
+import { listNames } from '../../diagnostics/wording.ts';
+import type { Plan, Step } from '../../plan/schema.ts';
+import { printError, table } from '../terminal.ts';
+
+/** On standard error, which leaves standard output to the answer. */
+export function printPlan({ steps }: Plan): void {
+  const rows = steps.map((step) => [step.id, describe(step)]);
+  printError(`${table([['STEP', 'DOES'], ...rows])}\n`);
+}
+
+const json = (value: unknown): string => (typeof value === 'string' ? value : JSON.stringify(value));
+
+function describe(step: Step): string {
+  switch (step.kind) {
+    case 'tool-call':
+      return `call ${step.toolId} ${json({ ...step.args, ...step.inputRefs })}`;
+    case 'agent-call': {
+      const tools = step.toolIds ? `, who may call ${listNames(step.toolIds)}` : '';
+      return `ask the ${step.role}${tools}: ${step.prompt ?? step.description ?? 'the request'}`;
+    }
+    case 'branch':
+      return `if ${json(step.condition)}: ${namesOf(step.ifTrue)}; else: ${namesOf(step.ifFalse)}`;
+    case 'loop': {
+      const how = step.forEach ? `for each of ${json(step.forEach)}` : `until ${json(step.until)}`;
+      return `${how}, at most ${step.maxIterations}: ${namesOf(step.body)}`;
+    }
+    case 'approval':
+      return `ask for approval${step.message ? `: ${step.message}` : ''}`;
+    case 'parallel':
+    case 'sequential':
+      return `${step.kind}: ${namesOf(step.steps)}`;
+    case 'final':
+      return 'answer';
+  }
+}
+
+const namesOf = (ids: readonly string[] = []): string => listNames(ids) || 'nothing';

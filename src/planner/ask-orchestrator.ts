@@ -1,0 +1,73 @@
+import type { Agent } from '@mastra/core/agent';
+import type { MastraModelConfig } from '@mastra/core/llm';
+import { ProviderHistoryCompat } from '@mastra/core/processors';
+import { InvalidRequestError } from '../diagnostics/request-error.ts';
+import type { GetPlanSchemaResponse } from '../gen/condor/v1/compiler_pb.ts';
+import { CatalogAgent } from '../mastra/agents/bind-role-agents.ts';
+import { bindRoleAgents, type ModelEntry, type TokenUsage } from '../mastra/agents/index.ts';
+import { cancelled, providerFailure } from '../mastra/agents/stream-turn.ts';
+import { type CallResult, failure } from '../mastra/tools/call-result.ts';
+import type { Conversation } from './turn.ts';
+
+/** Who writes plans: a Mastra agent, a model, or the id of one of the context's models. */
+export type Orchestrator = Agent | MastraModelConfig;
+
+export type Message = { role: 'user'; content: string } | { role: 'assistant'; content: string };
+
+export interface Reply {
+  readonly text: string;
+  /** The model did not get to the end of what it meant to write. */
+  readonly cutOff: boolean;
+  readonly usage: TokenUsage;
+}
+
+export function bindOrchestrator(given: Orchestrator | undefined, models: readonly ModelEntry[]): Agent {
+  const orchestrator = given ?? models.find(({ chat = true }) => chat)?.id;
+  if (orchestrator === undefined) {
+    throw new InvalidRequestError(
+      'Planning needs a model. List one in the context\'s "models", or give an "orchestrator".',
+    );
+  }
+  return bindRoleAgents({ roles: { orchestrator }, catalog: models }).orchestrator as Agent;
+}
+
+/** One request for a plan. */
+export async function askOrchestrator(
+  agent: Agent,
+  messages: Message[],
+  { instructions, schemaJson }: GetPlanSchemaResponse,
+  { abortSignal, requestContext }: Conversation,
+): Promise<CallResult<Reply>> {
+  if (abortSignal?.aborted) return cancelled();
+  const isOurs = agent instanceof CatalogAgent;
+  const { maxOutputTokens, supportsStructuredOutput = true } = (isOurs && agent.catalog[0]) || {};
+  const settings = {
+    [isOurs ? 'instructions' : 'system']: instructions,
+    abortSignal,
+    requestContext,
+    maxSteps: 1,
+    maxProcessorRetries: 0,
+    errorProcessors: [new ProviderHistoryCompat()],
+    modelSettings: { maxRetries: 0, ...(maxOutputTokens && { maxOutputTokens }) },
+    // No tool may run before there is a checked plan, not even the agent's own.
+    prepareStep: () => ({ tools: {} }),
+  };
+  const structuredOutput = { schema: JSON.parse(schemaJson), errorStrategy: 'warn' } as const;
+  try {
+    const { text, object, finishReason, tripwire, error, totalUsage } = supportsStructuredOutput
+      ? await agent.generate(messages, { ...settings, structuredOutput })
+      : await agent.generate(messages, settings);
+    if (abortSignal?.aborted) return cancelled();
+    if (error) return providerFailure(error);
+    if (tripwire) return failure('output-blocked', `A processor stopped the call: ${tripwire.reason}`);
+    if (finishReason === 'content-filter')
+      return failure('output-blocked', "The provider's content filter stopped the reply.");
+    const { inputTokens = 0, outputTokens = 0 } = totalUsage;
+    // The text counts wherever there is one: in parsing it for `object`, Mastra rounds numbers and closes open brackets.
+    const written = text.trim() === '' && object ? JSON.stringify(object) : text;
+    const cutOff = finishReason !== 'stop' && finishReason !== 'tool-calls';
+    return { ok: true, output: { text: written, cutOff, usage: { inputTokens, outputTokens } } };
+  } catch (error) {
+    return abortSignal?.aborted ? cancelled() : providerFailure(error);
+  }
+}

@@ -1,0 +1,34 @@
+import { hash, randomUUID } from 'node:crypto';
+import type { Turn } from './turn.ts';
+
+const identities = new WeakMap<object, string>();
+
+/**
+ * Equal for turns whose runs would see the same, but for their plans, which hold the message. The request context is part of it because tools
+ * read from it who is asking. None for a turn that must not share a run.
+ */
+export function turnKey({ sessionId, flowKey, input, requestContext }: Turn): string | undefined {
+  if (!sessionId) return undefined;
+  try {
+    const around = Object.fromEntries(requestContext?.entries() ?? []);
+    return hash('sha256', JSON.stringify({ sessionId, flowKey, input, around }, exactly));
+  } catch {
+    // A value that holds itself cannot be compared.
+    return undefined;
+  }
+}
+
+/** JSON would make all Maps alike, and all objects with private fields. Such a value equals only itself. */
+function exactly(this: Record<string, unknown>, key: string): unknown {
+  const value = this[key];
+  if (Array.isArray(value)) return value;
+  if (!isReference(value)) return `${typeof value} ${String(value)}`;
+  if (value instanceof Date) return `date ${value.getTime()}`;
+  if ([Object.prototype, null].includes(Object.getPrototypeOf(value))) {
+    return Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1)));
+  }
+  if (!identities.has(value)) identities.set(value, randomUUID());
+  return identities.get(value);
+}
+
+const isReference = (value: unknown): value is object => Object(value) === value;
