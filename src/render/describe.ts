@@ -1,0 +1,110 @@
+import { count } from '../diagnostics/wording.ts';
+import { literal, operandsOf } from '../expression/build.ts';
+import { applyBindings } from '../expression/evaluate.ts';
+import { printExpr } from '../expression/print.ts';
+import { type Binding, type Expr, Op } from '../gen/condor/v1/expression_pb.ts';
+import { Gate, type Graph, type Loop, type Node, OnError, type Prompt } from '../gen/condor/v1/graph_pb.ts';
+
+/** A node in words. */
+export interface Description {
+  /** A few words, such as `call orders.get`. */
+  readonly does: string;
+  /** What decides a branch or ends a loop. */
+  readonly rule?: string;
+  /** Arguments, prompts and the like, a line each. */
+  readonly details: readonly string[];
+  /** Why a person is asked first. */
+  readonly approval?: string;
+}
+
+const GATE_REASONS: Partial<Record<Gate, string>> = {
+  [Gate.DESTRUCTIVE]: 'is destructive',
+  [Gate.REQUESTED]: 'is marked as needing approval',
+  [Gate.MEDICAL]: 'is not a read, and medical mode is on',
+};
+
+export function describeNode({ kind }: Node): Description {
+  switch (kind.case) {
+    case 'toolCall': {
+      const { toolId, argsJson, bindings, gate } = kind.value;
+      const approval = GATE_REASONS[gate] && `${toolId} ${GATE_REASONS[gate]}`;
+      return { does: `call ${toolId}`, details: describeArguments(argsJson, bindings), approval };
+    }
+    case 'agentCall': {
+      const { prompt, toolIds } = kind.value;
+      const tools = toolIds.length === 0 ? [] : [`may call ${toolIds.join(', ')}`];
+      return { does: `ask the ${prompt?.role}`, details: [...describePrompt(prompt), ...tools] };
+    }
+    case 'branch':
+      return { does: 'branch', rule: `if ${print(kind.value.condition)}`, details: [] };
+    case 'loop':
+      return { does: `loop at most ${count(kind.value.maxIterations, 'time')}`, ...describeLoop(kind.value) };
+    case 'approval': {
+      const { message, when } = kind.value;
+      const rule = when && `when ${print(when)}`;
+      const approval = `the plan asks ${JSON.stringify(printText(message))}${rule ? ` ${rule}` : ''}`;
+      return { does: 'ask for approval', rule, details: [], approval };
+    }
+    case 'final': {
+      const { collapsedInto, prompt } = kind.value;
+      return {
+        does: collapsedInto ? `answer with ${collapsedInto}'s text` : 'write the answer',
+        details: describePrompt(prompt),
+      };
+    }
+    default:
+      return { does: kind.case === 'costGate' ? 'cost gate' : 'merge', details: [] };
+  }
+}
+
+export function describeCost({ cost, costCeilingCents }: Graph): string {
+  const least = roundedCents(cost?.minCents ?? 0);
+  const range =
+    cost?.maxCents === undefined ? `${least} cents or more` : `${least} to ${roundedCents(cost.maxCents)} cents`;
+  return costCeilingCents === undefined ? range : `${range}, under a ceiling of ${costCeilingCents}`;
+}
+
+export function roundedCents(amount: number): number {
+  return Number(amount.toFixed(4));
+}
+
+function describeLoop({ mode }: Loop): Pick<Description, 'rule' | 'details'> {
+  if (mode.case === 'forEach') {
+    const { items, concurrency } = mode.value;
+    return { rule: `for each of ${print(items)}`, details: [`${concurrency} at a time`] };
+  }
+  const { condition, intervalMs, onExhausted } = mode.value ?? {};
+  const pause = intervalMs ? [`pauses ${intervalMs} ms between iterations`] : [];
+  const ending = onExhausted === OnError.CONTINUE ? ['the run goes on if that never holds'] : [];
+  return { rule: `until ${print(condition)}`, details: [...ending, ...pause] };
+}
+
+function describePrompt(prompt: Prompt | undefined): string[] {
+  if (prompt === undefined) return [];
+  const { task, inputs, modelId, lightModelId } = prompt;
+  return [
+    ...(task ? [`prompt ${JSON.stringify(printText(task))}`] : []),
+    ...describeArguments('{}', inputs),
+    ...(modelId ? [`model ${lightModelId ? `${lightModelId}, or ${modelId} for a long prompt` : modelId}`] : []),
+  ];
+}
+
+/** `name = value`, with references written as a plan would write them. */
+function describeArguments(argsJson: string, bindings: readonly Binding[]): string[] {
+  const spelled = bindings.map((binding) => ({ ...binding, value: literal(printText(binding.value)) }));
+  const args = applyBindings(argsJson || '{}', spelled, { root: () => undefined, succeeded: () => false });
+  return Object.entries(args).map(([name, value]) => `${name} = ${JSON.stringify(value)}`);
+}
+
+function print(expr: Expr | undefined): string {
+  return expr === undefined ? '' : printExpr(expr);
+}
+
+function printText(expr: Expr | undefined): string {
+  const parts = expr === undefined ? [] : (operandsOf(expr, Op.TEXT) ?? [expr]);
+  const printPart = (part: Expr): string =>
+    part.form.case === 'valueJson' && part.form.value.startsWith('"')
+      ? JSON.parse(part.form.value)
+      : `{{${print(part)}}}`;
+  return parts.map(printPart).join('');
+}

@@ -1,0 +1,80 @@
+import { type ArrowKind, arrowsOf } from './arrows.ts';
+import { captionOf } from './caption.ts';
+import { type LevelView, mergedFor, type PlanView, type StepView } from './view.ts';
+
+/** Mermaid's defaults for `maxEdges` and `maxTextSize`, beyond which it draws nothing. */
+export const MERMAID_LIMITS = { edges: 500, characters: 50_000 };
+
+const LINKS: Record<ArrowKind, string> = {
+  need: '-->',
+  wait: '-.->',
+  join: '--o|any of|',
+  true: '==>|true|',
+  false: '==>|false|',
+};
+
+const STYLES = [
+  'classDef level fill:none,stroke:#8884',
+  'classDef dimmed fill:none,stroke:#888,stroke-dasharray:3 3,color:#888',
+  'classDef approval stroke:#c77700,stroke-width:3px',
+];
+
+/** The plan as a flowchart. Its nodes are named by number, so that a step's id is only ever a label. */
+export function toMermaid(view: PlanView): { text: string; fitsDefaults: boolean } {
+  const names = new Map([...view.steps.keys()].map((id, index) => [id, `n${index}`]));
+  const nameOf = ({ id }: StepView) => names.get(id);
+  const links: string[] = [];
+  const classes: string[] = [];
+
+  function declare(step: StepView): string[] {
+    const name = nameOf(step);
+    if (step.dimmed || step.approval) classes.push(`class ${name} ${step.dimmed ? 'dimmed' : 'approval'}`);
+    const merge = step.merge ? declare(step.merge) : [];
+    if (step.merge) links.push(`${nameOf(step.merge)} --- ${name}`);
+    const lines = captionOf(step).map(({ role, text }) => (role === 'name' ? `<b>${asText(text)}</b>` : asText(text)));
+    // Mermaid leaves room for only one line above a subgraph.
+    if (step.body.length > 0) return [...merge, ...subgraph(`${name}["↻ ${lines.join(' ')}"]`, declareAll(step.body))];
+    const [open, close] = bracketsOf(step);
+    return [...merge, `${name}${open}"${lines.join('<br>')}"${close}`];
+  }
+
+  function declareAll(levels: readonly LevelView[]): string[] {
+    for (const { from, to, kind } of arrowsOf(levels, view)) {
+      const isMerged = kind !== 'true' && kind !== 'false' && mergedFor(to).includes(from.id);
+      links.push(`${nameOf(from)} ${LINKS[kind]} ${nameOf((isMerged && to.merge) || to)}`);
+    }
+    return levels.flatMap(({ number, junctions, steps, costGate }) => {
+      const name = `level${classes.length}`;
+      classes.push(`class ${name} level`);
+      if (costGate) links.push(`${name} -.-> ${nameOf(costGate)}`);
+      const level = subgraph(`${name}["level ${number}"]`, [...junctions, ...steps].flatMap(declare));
+      return costGate ? [...level, ...declare(costGate)] : level;
+    });
+  }
+
+  const lines = [...declareAll(view.levels), ...links, ...STYLES, ...classes];
+  const text = ['flowchart TD', ...indent(lines)].join('\n');
+  return { text, fitsDefaults: links.length < MERMAID_LIMITS.edges && text.length <= MERMAID_LIMITS.characters };
+}
+
+function bracketsOf({ node: { kind } }: StepView): [string, string] {
+  if (kind.case === 'branch') return ['{{', '}}'];
+  return kind.case === 'toolCall' || kind.case === 'agentCall' || kind.case === 'approval' ? ['[', ']'] : ['([', '])'];
+}
+
+/**
+ * Writes as an entity whatever Mermaid, its Markdown or HTML could read as syntax. That includes two harmless-looking
+ * words: `direction TB` counts anywhere in a line, and `www.` starts a link.
+ */
+function asText(text: string): string {
+  const syntax = /[^\p{L}\p{N}\p{M} .,=?()/_…⚑-]|(?<![a-z\d])_|_(?![a-z\d])|(?<=direction) |(?<=www)\./giu;
+  return text.replace(syntax, (mark) => `#${mark.codePointAt(0)};`);
+}
+
+function subgraph(heading: string, lines: readonly string[]): string[] {
+  return [`subgraph ${heading}`, ...indent(lines), 'end'];
+}
+
+function indent(lines: readonly string[]): string[] {
+  return lines.map((line) => `  ${line}`);
+}

@@ -1,0 +1,14 @@
+import { printable } from '../diagnostics/wording.ts';
+import type { StepAddress } from '../runtime/records.ts';
+
+/** `refund`, or `refund #3` in a loop's third iteration. */
+export function nameOfStep({ stepId, iterations }: StepAddress): string {
+  return printable(stepId) + (iterations.length > 0 ? ` #${iterations.map((index) => index + 1).join('.')}` : '');
+}
+
+export function formatDuration(milliseconds: number): string {
+  if (milliseconds < 1000) return `${Math.round(milliseconds)} ms`;
+  const seconds = milliseconds / 1000;
+  if (seconds < 120) return `${seconds.toFixed(1)} s`;
+  return seconds < 7200 ? `${(seconds / 60).toFixed(1)} min` : `${(seconds / 3600).toFixed(1)} h`;
+}

@@ -1,0 +1,126 @@
+import { type ArrowKind, arrowsOf } from '../arrows.ts';
+import type { LevelView, PlanView } from '../view.ts';
+import { type Box, boxOf, METRICS } from './box.ts';
+import { type Link, latticeOf, type Stop } from './lattice.ts';
+import { spread } from './spread.ts';
+
+export const DRAWING_LIMITS = { steps: 1000, arrows: 4000, stops: 12_000 };
+
+export class TooLargeError extends Error {
+  override readonly name = 'TooLargeError';
+
+  constructor(reason: string) {
+    super(`This plan is too large to draw: ${reason}.`);
+  }
+}
+
+export type Point = readonly [x: number, y: number];
+
+/** The picture of the plan's levels, or of one loop's. */
+export interface Layout {
+  readonly width: number;
+  readonly height: number;
+  /** Levels run from left to right, where from top to bottom the picture would be far wider. */
+  readonly sideways: boolean;
+  readonly bands: readonly Band[];
+  readonly boxes: readonly Box[];
+  readonly curves: readonly Curve[];
+}
+
+/** A level's extent along the flow. */
+export interface Band {
+  readonly level: LevelView;
+  readonly start: number;
+  readonly end: number;
+}
+
+export interface Curve {
+  readonly kind: ArrowKind;
+  /** A straight piece, a cubic Bézier curve and another straight piece. */
+  readonly points: readonly Point[];
+  /** The box at its end. Without one, another curve goes on from there. */
+  readonly target: Box | undefined;
+}
+
+const COMFORTABLE_WIDTH = 1500;
+const SPACE = { down: 46, sideways: 90, beside: 6, margin: 10, head: 8 };
+
+export function layOut(levels: readonly LevelView[], view: PlanView): Layout {
+  const arrows = arrowsOf(levels, view);
+  if (arrows.length > DRAWING_LIMITS.arrows) throw new TooLargeError(`it has over ${DRAWING_LIMITS.arrows} arrows`);
+  // A junction may lead to another, so each has a layer of its own.
+  const rows = levels.flatMap((level) =>
+    [...level.junctions.map((junction) => [junction]), level.steps]
+      .filter((steps) => steps.length > 0)
+      .map((steps) => ({
+        level,
+        boxes: steps.map((step) => boxOf(step, step.body.length > 0 ? layOut(step.body, view) : undefined)),
+      })),
+  );
+  const layers = rows.map(({ boxes }) => boxes);
+  const lattice = latticeOf(layers, arrows, DRAWING_LIMITS.stops);
+  if (lattice === undefined) throw new TooLargeError('too many of its arrows pass too many levels');
+
+  const sideways = readsBetterSideways(layers);
+  const [breadth, depth] = sideways ? (['height', 'width'] as const) : (['width', 'height'] as const);
+  const point = (across: number, along: number): Point => (sideways ? [along, across] : [across, along]);
+  const extent = spread(lattice, ({ box }) => (box ? box[breadth] + SPACE.beside : 1));
+  const gutter = sideways ? 24 : (levels.at(-1)?.number.length ?? 0) * METRICS.column + 18;
+  for (const stop of lattice.stops) stop.across += gutter;
+
+  const gap = sideways ? SPACE.sideways : SPACE.down;
+  let length = SPACE.margin - gap;
+  const spans = rows.map(({ level, boxes }) => {
+    const start = length + gap;
+    length = start + Math.max(...boxes.map((box) => box[depth]));
+    return { level, start, end: length };
+  });
+  const spanOf = ({ layer }: Stop) => spans[layer] as Band;
+  for (const stop of lattice.stops) {
+    if (stop.box) [stop.box.x, stop.box.y] = point(stop.across - stop.box[breadth] / 2, spanOf(stop).start);
+  }
+
+  // Arrows bend only between layers, and so never cross a box.
+  const exits = portsOf(lattice.links, 'from', breadth);
+  const entries = portsOf(lattice.links, 'to', breadth);
+  const curves = lattice.links.map((link): Curve => {
+    const { from, to, kind } = link;
+    const [a = 0, b = 0] = [exits.get(link), entries.get(link)];
+    const { start, end } = spanOf(from);
+    const arrival = spanOf(to).start;
+    const bent = arrival - (to.box ? SPACE.head : 0);
+    const middle = (end + bent) / 2;
+    const departure = point(a, start + (from.box?.[depth] ?? 0));
+    const points = [departure, point(a, end), point(a, middle), point(b, middle), point(b, bent), point(b, arrival)];
+    return { kind, points, target: to.box };
+  });
+
+  const bands = [...Map.groupBy(spans, ({ level }) => level)].map(([level, own]) => ({
+    level,
+    start: (own[0]?.start ?? 0) - SPACE.margin,
+    end: (own.at(-1)?.end ?? 0) + SPACE.margin,
+  }));
+  const [width, height] = point(Math.ceil(gutter + extent + SPACE.margin), length + SPACE.margin);
+  return { width, height, sideways, bands, boxes: layers.flat(), curves };
+}
+
+function readsBetterSideways(layers: readonly Box[][]): boolean {
+  const widths = layers.map((boxes) => boxes.map(({ width }) => width));
+  const downwards = Math.max(...widths.map((each) => each.reduce((sum, width) => sum + width, 0)));
+  const sideways = widths.reduce((sum, each) => sum + Math.max(...each) + SPACE.sideways, 0);
+  return downwards > COMFORTABLE_WIDTH && sideways < downwards;
+}
+
+/** Where each link meets the stop at one of its ends: side by side on a box, in the order of their other ends. */
+function portsOf(links: readonly Link[], end: 'from' | 'to', breadth: 'width' | 'height'): Map<Link, number> {
+  const other = end === 'from' ? 'to' : 'from';
+  const ports = new Map<Link, number>();
+  for (const [{ box, across }, own] of Map.groupBy(links, (link) => link[end])) {
+    own.sort((a, b) => a[other].across - b[other].across);
+    const room = box ? (box[breadth] * 0.7) / own.length : 0;
+    // Heads that have no room would blur, so they become one.
+    const pitch = room < SPACE.head ? 0 : Math.min(30, room);
+    for (const [index, link] of own.entries()) ports.set(link, across + (index - (own.length - 1) / 2) * pitch);
+  }
+  return ports;
+}

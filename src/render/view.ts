@@ -1,0 +1,103 @@
+import { count, listNames } from '../diagnostics/wording.ts';
+import { type Graph, type Node, OnError } from '../gen/condor/v1/graph_pb.ts';
+import { Disposition, type Ledger, type LedgerRow, Origin } from '../gen/condor/v1/ledger_pb.ts';
+import { edgesOf } from '../runtime/edges.ts';
+import { type Description, describeCost, describeNode } from './describe.ts';
+
+/** A compiled plan, arranged for people. Every format is written from this. */
+export interface PlanView {
+  readonly userMessage: string;
+  /** Such as `4 steps in 4 levels. Cost: 0 to 15 cents.` */
+  readonly summary: string;
+  readonly levels: readonly LevelView[];
+  /** Every node, in the graph's order. */
+  readonly steps: ReadonlyMap<string, StepView>;
+  readonly ledger: Ledger;
+}
+
+export interface LevelView {
+  /** `3`, or `3.1` inside a loop. */
+  readonly number: string;
+  /** Synthesizers that stand for edges which many steps share. They come before the steps. */
+  readonly junctions: StepView[];
+  readonly steps: StepView[];
+  /** The cost gate that follows the level. */
+  costGate?: StepView;
+}
+
+export interface StepView extends Description {
+  readonly id: string;
+  readonly node: Node;
+  readonly row: LedgerRow | undefined;
+  /** The compiler made it or collapsed it. */
+  readonly dimmed: boolean;
+  /** The synthesizer that merges several outputs for this step alone. */
+  readonly merge: StepView | undefined;
+  /** A loop's levels. */
+  readonly body: LevelView[];
+}
+
+/** With a reconciled ledger, the view also tells how each step ended. */
+export function viewOf(graph: Graph, ledger: Ledger): PlanView {
+  const rows = new Map(ledger.rows.map((row) => [row.stepId, row]));
+  const steps = new Map<string, StepView>();
+  for (const node of graph.nodes) {
+    const { id } = node;
+    const row = rows.get(id);
+    const dimmed = row?.origin === Origin.COMPILER || row?.disposition === Disposition.COLLAPSED;
+    steps.set(id, { id, node, row, dimmed, merge: steps.get(`__synth_${id}`), body: [], ...describeNode(node) });
+  }
+
+  const merges = new Set([...steps.values()].map(({ merge }) => merge));
+  const inPlanOrder = ledger.rows.flatMap(({ stepId }) => steps.get(stepId) ?? []).filter((step) => !merges.has(step));
+  const levels = arrange(
+    Map.groupBy(inPlanOrder, ({ node }) => node.loopId),
+    '',
+    '',
+  );
+  const size = `${count(inPlanOrder.filter((step) => !isMade(step)).length, 'step')} in ${count(levels.length, 'level')}`;
+  const summary = `${size}. Cost: ${describeCost(graph)}.${graph.medicalMode ? ' Medical mode is on.' : ''}`;
+  return { userMessage: graph.userMessage, summary, levels, steps, ledger };
+}
+
+/** A synthesizer or a cost gate. */
+export function isMade({ node }: StepView): boolean {
+  return node.kind.case === 'synthesizer' || node.kind.case === 'costGate';
+}
+
+/** All that there is to say of a step beyond what it does, a line each. */
+export function factsOf({ node, rule, details, approval, merge }: StepView, { steps }: PlanView): string[] {
+  const { description, arm, needs, joins, waits, onError } = node;
+  const awaited = waits.filter((id) => id !== merge?.id && steps.get(id)?.node.kind.case !== 'costGate');
+  const ownNeeds = needs.filter((id) => id !== arm?.branchId);
+  return [
+    rule,
+    description && JSON.stringify(description),
+    ...details,
+    arm && `only if ${listNames([arm.branchId])} is ${arm.when}`,
+    ownNeeds.length > 0 && `needs ${listNames(ownNeeds)}`,
+    ...joins.map(({ anyOf }) => `needs any of ${listNames(anyOf)}`),
+    awaited.length > 0 && `waits for ${listNames(awaited)}`,
+    onError === OnError.CONTINUE && 'the run goes on if it fails',
+    approval && `approval: ${approval}`,
+  ].filter((fact): fact is string => Boolean(fact));
+}
+
+/** The steps whose outputs a step's own synthesizer merges. */
+export function mergedFor({ merge }: StepView): string[] {
+  return merge === undefined ? [] : edgesOf(merge.node);
+}
+
+function arrange(bodies: ReadonlyMap<string, StepView[]>, loopId: string, prefix: string): LevelView[] {
+  const levels: LevelView[] = [];
+  const levelAt = (index: number): LevelView =>
+    (levels[index] ??= { number: `${prefix}${index + 1}`, junctions: [], steps: [] });
+  for (const step of bodies.get(loopId) ?? []) {
+    const { kind, level } = step.node;
+    if (kind.case === 'costGate') levelAt(level - 1).costGate = step;
+    else if (kind.case === 'synthesizer') levelAt(level).junctions.push(step);
+    else levelAt(level).steps.push(step);
+    if (kind.case === 'loop') step.body.push(...arrange(bodies, step.id, `${levelAt(level).number}.`));
+  }
+  return levels;
+}
