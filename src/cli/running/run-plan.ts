@@ -1,8 +1,6 @@
-import { compile } from '../../compiler/operations.ts';
 import { listNames, quote } from '../../diagnostics/wording.ts';
 import type { Json } from '../../expression/json.ts';
 import { CompileResponseSchema } from '../../gen/condor/v1/compiler_pb.ts';
-import { catalogOf } from '../../mastra/index.ts';
 import { messageOf } from '../../mastra/tools/call-result.ts';
 import { parseJson } from '../../mastra/tools/parse-json.ts';
 import { readContext } from '../../policy/context.ts';
@@ -13,31 +11,26 @@ import { readPlanInput, readSource } from '../plan-input.ts';
 import { printDiagnostics } from '../print-diagnostics.ts';
 import { printResponse } from '../print-response.ts';
 import { printable, printError } from '../terminal.ts';
+import { compileForTools } from './compile-for-tools.ts';
 import { readMcpFile } from './mcp-file.ts';
 import { type McpTool, withMcpTools } from './mcp-tools.ts';
 import { listModels } from './models.ts';
 import { printReport } from './print-report.ts';
 import { withRunFile } from './run-file.ts';
 import { startRun } from './start-run.ts';
-import { definitionsOf, nameTools, overrideEachName } from './tool-names.ts';
+import { nameTools } from './tool-names.ts';
 
 /** `condor run`: compiles a plan against the live tools, and runs it. Resolves to the exit code. */
 export async function runPlan(path: string | undefined, options: Values<typeof command.options>): Promise<number> {
   const { json, mcp: mcpFile } = options;
   const { source, request } = await readPlanInput(path, options);
   const input = await readInput(options.input);
-  const given = readContext(request.context);
-  const models = listModels(given.models, options);
+  const models = listModels(readContext(request.context).models, options);
 
   return withMcpTools(mcpFile === undefined ? [] : await readMcpFile(mcpFile), async (served) => {
     const tools = nameTools(served, source.text);
-    const toolOverrides = overrideEachName(tools, given.toolOverrides);
-    const context = { ...JSON.parse(request.context || '{}'), models, toolOverrides };
-    const response = compile({
-      plan: source.text,
-      catalog: request.catalog ?? catalogOf(definitionsOf(tools)),
-      context,
-    });
+    const context = { ...JSON.parse(request.context || '{}'), models };
+    const response = compileForTools(tools, { ...request, context });
     const { graph, ledger, diagnostics } = response;
     if (!graph) {
       const code = printResponse(CompileResponseSchema, response, { json, source, show() {} });

@@ -97,6 +97,11 @@ describe('tool names', () => {
     expect(await text(RUN)).toMatchObject({ code: 1, stderr: expect.stringContaining('one.reply, two.reply') });
   });
 
+  test('turn medical mode on by their server too', async () => {
+    const { report } = await project([call('book', 'book', { seat: '1' })], { patient: TEST_SERVER }).json(RUN);
+    expect(report.questions).toMatchObject([{ kind: 'gate', reason: 'medical' }]);
+  });
+
   test('all carry the gate that the context puts on one of them', async () => {
     const steps = ['has_token', 'test.has_token', 'mcp__test__has_token'].map((id, n) =>
       call(`s${n}`, id, {}, { dependsOn: [] }),
