@@ -3,6 +3,7 @@ import { mkdirSync, readdirSync, readFileSync, renameSync, writeFileSync } from 
 import { join } from 'node:path';
 import { type BuildOptions, build, type Metafile } from 'esbuild';
 import manifest from '../package.json' with { type: 'json' };
+import { buildPlayground } from './build-playground.ts';
 import { ENTRY_POINTS } from './entry-points.ts';
 
 const root = join(import.meta.dirname, '..');
@@ -23,7 +24,7 @@ const shared = {
   write: false,
 } satisfies BuildOptions;
 
-const [library, command] = await Promise.all([
+const [library, command, playground] = await Promise.all([
   build({ ...shared, entryPoints: ENTRY_POINTS, packages: 'external' }),
   build({
     ...shared,
@@ -33,9 +34,10 @@ const [library, command] = await Promise.all([
     mainFields: ['module', 'main'],
     metafile: true,
   }),
+  buildPlayground(root, join(dist, 'playground')),
 ]);
 
-function licenses({ inputs }: Metafile): string {
+function licenses(inputs: Metafile['inputs']): string {
   const names = new Set(
     Object.keys(inputs).flatMap((path) => /(?<=node_modules\/)(?:@[^/]+\/)?[^/]+/.exec(path) ?? []),
   );
@@ -45,7 +47,7 @@ function licenses({ inputs }: Metafile): string {
     const file = readdirSync(folder).find((each) => /^licen[cs]e/i.test(each));
     return `${name} ${version} (${license})\n\n${file === undefined ? '' : readFileSync(join(folder, file), 'utf8')}`;
   });
-  return ['The condor command holds copies of these packages.\n', ...notices].join('\n');
+  return ['The condor command and its playground hold copies of these packages.\n', ...notices].join('\n');
 }
 
 /** Another `script/condor` may be reading the file, so it is replaced in one step. */
@@ -54,10 +56,10 @@ function replace(path: string, contents: string | Uint8Array, mode = 0o644): voi
   renameSync(`${path}.${process.pid}`, path);
 }
 
-mkdirSync(dist, { recursive: true });
-replace(join(dist, 'THIRD-PARTY-LICENSES'), licenses(command.metafile));
+mkdirSync(join(dist, 'playground'), { recursive: true });
+replace(join(dist, 'THIRD-PARTY-LICENSES'), licenses({ ...command.metafile.inputs, ...playground.metafile.inputs }));
 // The command goes last: its age is what tells script/condor that the build is current.
 const bin = join(root, manifest.bin.condor);
-const files = [...library.outputFiles, ...command.outputFiles];
+const files = [...library.outputFiles, ...command.outputFiles, ...playground.outputFiles];
 for (const { path, contents } of files) if (path !== bin) replace(path, contents);
 for (const { path, contents } of files) if (path === bin) replace(path, contents, 0o755);

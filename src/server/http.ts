@@ -4,6 +4,7 @@ import { guardAgainstPages } from './browser-guard.ts';
 import type { Service } from './call.ts';
 import { rpcRoutes } from './connect.ts';
 import type { Protocol } from './listener.ts';
+import { playgroundRoutes } from './playground.ts';
 import { Refusal } from './refusal.ts';
 import { type Route, send, sendRefusal } from './route.ts';
 
@@ -22,6 +23,7 @@ export function httpProtocol(service: Service, readMetrics: () => Promise<string
 
   const routes: Record<string, Route> = {
     ...rpcRoutes(service),
+    ...playgroundRoutes(config),
     '/healthz': {
       method: 'GET',
       serve: (_, response) => send(response, serving ? 200 : 503, 'text/plain', serving ? 'ok\n' : 'draining\n'),

@@ -30,6 +30,7 @@ export const SETTINGS = {
   tlsClientCa: { value: 'FILE', read: file, help: "The authorities that must have signed a caller's certificate" },
   allowUnauthenticated: { default: 'false', read: truth, help: 'Serve beyond loopback to anyone' },
   corsOrigins: { value: 'LIST', read: origins, help: 'Web origins whose pages may call, separated by commas' },
+  playground: { value: 'true|false', read: truth, help: 'Serve the playground at / (by default only on loopback)' },
   workers: { value: 'N', default: '1', read: wholeNumber(256), help: 'How many processes to serve from' },
   maxCalls: { value: 'N', default: '256', read: wholeNumber(1e6), help: 'Calls in flight in a worker' },
   maxConnections: {

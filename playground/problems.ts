@@ -1,0 +1,66 @@
+import { setDiagnostics } from '@codemirror/lint';
+import type { EditorView } from '@codemirror/view';
+import { count, printable, quote } from '../src/diagnostics/wording.ts';
+import { type Diagnostic, Severity } from '../src/gen/condor/v1/diagnostic_pb.ts';
+import { locate } from '../src/plan/locate.ts';
+import { markup } from '../src/render/markup.ts';
+import { element, fill } from './elements.ts';
+
+const KINDS = [
+  { severity: Severity.ERROR, label: 'error', mark: 'error' },
+  { severity: Severity.WARNING, label: 'warning', mark: 'warning' },
+  { severity: Severity.REPAIR, label: 'repair', mark: 'info' },
+] as const;
+
+/** Placing one reads the whole plan, and there can be thousands of repairs. */
+const MOST_SHOWN = 100;
+
+/** Such as `2 errors, 1 repair.` Empty if there are none. */
+export function tally(diagnostics: readonly Diagnostic[]): string {
+  const counts = KINDS.flatMap(({ severity, label }) => {
+    const { length } = diagnostics.filter((each) => each.severity === severity);
+    return length > 0 ? count(length, label) : [];
+  });
+  if (counts.length === 0) return '';
+  return `${counts.join(', ')}.${diagnostics.length > MOST_SHOWN ? ` The first ${MOST_SHOWN} are shown.` : ''}`;
+}
+
+/** Marks the diagnostics in the plan and lists them below it. Choosing one calls `reveal` and selects its place. */
+export function showProblems(editor: EditorView, diagnostics: readonly Diagnostic[], reveal: () => void): void {
+  const text = editor.state.doc.toString();
+  const problems = KINDS.flatMap((kind) =>
+    diagnostics.filter(({ severity }) => severity === kind.severity).map((each) => ({ ...each, ...kind })),
+  )
+    .slice(0, MOST_SHOWN)
+    .map((problem) => {
+      const { offset = 0, length = 0, line = 1, column = 1 } = locate(text, problem.path) ?? {};
+      // Of a whole step or plan, only the first line is marked.
+      const to = Math.min(offset + length, editor.state.doc.lineAt(offset).to);
+      return { ...problem, from: offset, to, place: `${line}:${column}` };
+    });
+
+  const marks = problems.map(({ from, to, mark, message }) => ({
+    from,
+    to,
+    severity: mark,
+    message: printable(message),
+  }));
+  editor.dispatch(setDiagnostics(editor.state, marks));
+
+  const items = problems.map(
+    ({ label, code, place, stepId, message }) =>
+      markup`<li class="${label}"><button type="button"><code><b>${label}[${code}]</b> ${place}${stepId && ` step ${quote(stepId)}`}</code>${message}</button></li>`,
+  );
+  fill('problems', markup`${items}`);
+  for (const [index, { from, to }] of problems.entries()) {
+    element('problems').children[index]?.addEventListener('click', () => {
+      const { length } = editor.state.doc;
+      reveal();
+      editor.dispatch({
+        selection: { anchor: Math.min(from, length), head: Math.min(to, length) },
+        scrollIntoView: true,
+      });
+      editor.focus();
+    });
+  }
+}
