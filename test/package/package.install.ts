@@ -1,0 +1,156 @@
+// Installs the package outside the checkout, as users would, and uses each part of it.
+import { execFile, spawn } from 'node:child_process';
+import { cpSync, existsSync, mkdirSync, mkdtempSync, readdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { promisify } from 'node:util';
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
+import manifest from '../../package.json' with { type: 'json' };
+import { ENTRY_POINTS } from '../../script/entry-points.ts';
+import { cleanEnv, REFUND, ROOT, whenListening } from '../support/condor.ts';
+
+const INSTALL_MS = 600_000;
+const scratch = mkdtempSync(join(tmpdir(), 'condor-install-'));
+const repository = join(scratch, 'repository');
+
+async function run(cwd, command, ...args) {
+  try {
+    return (await promisify(execFile)(command, args, { cwd, env: cleanEnv() })).stdout;
+  } catch (error) {
+    throw new Error(`${error.message}\n${error.stdout}`);
+  }
+}
+
+// A repository of the work tree as it stands, committed or not.
+beforeAll(async () => {
+  const files = await run(ROOT, 'git', 'ls-files', '-z', '--cached', '--others', '--exclude-standard');
+  for (const file of files.split('\0')) {
+    if (file !== '' && existsSync(join(ROOT, file))) cpSync(join(ROOT, file), join(repository, file));
+  }
+  await run(repository, 'git', 'init');
+  await run(repository, 'git', 'add', '.');
+  await run(
+    repository,
+    'git',
+    '-c',
+    'user.name=test',
+    '-c',
+    'user.email=test@example.com',
+    'commit',
+    '--no-gpg-sign',
+    '-qm',
+    'Test',
+  );
+});
+afterAll(() => rmSync(scratch, { recursive: true, force: true }));
+
+async function tarball() {
+  symlinkSync(join(ROOT, 'node_modules'), join(repository, 'node_modules'));
+  await run(repository, 'npm', 'pack', '--pack-destination', scratch);
+  return join(scratch, `${manifest.name}-${manifest.version}.tgz`);
+}
+
+const SOURCES = { 'npm pack': tarball, 'a git URL': async () => `git+${pathToFileURL(repository)}` };
+
+const PROGRAM = `
+import { readFileSync } from 'node:fs';
+import { compile, type Graph } from 'condor-compiler';
+import { CondorClient } from 'condor-compiler/client';
+import { buildWorkflow, plainFormatter } from 'condor-compiler/mastra';
+import { createPlanner } from 'condor-compiler/planner';
+import { startServer } from 'condor-compiler/server';
+
+const request = { plan: readFileSync('plan.json', 'utf8'), catalog: readFileSync('catalog.json', 'utf8') };
+const server = await startServer({ grpc: 0, http: 0, logLevel: 'silent' });
+const client = new CondorClient(server.grpc);
+const graph: Graph | undefined = (await client.compile(request)).graph;
+client.close();
+await server.close();
+if (graph === undefined) throw new Error('No graph.');
+
+const tools = { 'orders.get': async () => ({ id: 1042, damaged: false }), 'payments.refund': async () => ({}) };
+const { workflow } = buildWorkflow(graph, { tools, roleAgents: { formatter: plainFormatter } });
+const { status } = await (await workflow.createRun()).start({ inputData: {} });
+console.log(graph.hash === compile(request).graph?.hash, status, typeof createPlanner);
+
+export function misuse(): void {
+  // @ts-expect-error
+  compile(request).shapeHash.toFixed();
+  // @ts-expect-error
+  client.compile({ plans: [] });
+  // @ts-expect-error
+  startServer({ port: 1 });
+  // @ts-expect-error
+  buildWorkflow('graph');
+  // @ts-expect-error
+  createPlanner(7);
+}
+`;
+
+describe.each(Object.keys(SOURCES))('installed from %s', (source) => {
+  const project = join(scratch, source.replaceAll(' ', '-'));
+  const installed = join(project, 'node_modules', manifest.name);
+  const condor = join(project, 'node_modules/.bin/condor');
+
+  beforeAll(async () => {
+    mkdirSync(project);
+    const files = {
+      'package.json': '{"type": "module"}',
+      'plan.json': REFUND.plan,
+      'catalog.json': REFUND.catalog,
+      'program.ts': PROGRAM,
+    };
+    for (const [name, content] of Object.entries(files)) writeFileSync(join(project, name), content);
+    const types = `@types/node@${manifest.devDependencies['@types/node']}`;
+    await run(project, 'npm', 'install', '--prefer-offline', '--no-audit', '--no-fund', await SOURCES[source](), types);
+  }, INSTALL_MS);
+
+  test('condor compiles and serves', async () => {
+    expect(await run(project, condor, 'compile', 'plan.json', '--catalog', 'catalog.json')).toContain('4 steps');
+    const server = await whenListening(
+      spawn(condor, ['serve', '--grpc', '0', '--http', '0', '--workers', '2'], { cwd: project, env: cleanEnv() }),
+    );
+    onTestFinished(server.stop);
+    expect(await run(project, condor, 'healthcheck', '--http', server.http)).toBe('ok\n');
+    const buf = [
+      join(ROOT, 'node_modules/.bin/buf'),
+      'curl',
+      '--protocol=grpc',
+      '--http2-prior-knowledge',
+      '-d',
+      JSON.stringify(REFUND),
+    ];
+    const url = `http://${server.grpc}/condor.v1.CompilerService/Compile`;
+    for (const schema of [[], ['--schema', join(installed, 'proto')]]) {
+      expect(JSON.parse(await run(project, ...buf, ...schema, url)).ok).toBe(true);
+    }
+  });
+
+  test('every command loads', async () => {
+    for (const name of (await run(project, condor, '--help')).match(/(?<=^ {2})\w+/gm)) {
+      expect(await run(project, condor, name, '--help')).toContain(`Usage: condor ${name}`);
+    }
+  });
+
+  test('condor runs a plan on an MCP server', async () => {
+    const plan = JSON.parse(REFUND.plan);
+    writeFileSync(join(project, 'look-up.json'), JSON.stringify({ ...plan, steps: plan.steps.slice(0, 1) }));
+    expect(
+      await run(project, condor, 'run', 'look-up.json', '--mcp', join(ROOT, 'examples/refund/mcp.json')),
+    ).toContain('damaged: true');
+  });
+
+  test('every subpath works, and has types', async () => {
+    const subpaths = Object.keys(ENTRY_POINTS).map((name) => (name === 'index' ? '' : `/${name}`));
+    for (const subpath of subpaths) expect(PROGRAM).toContain(`'condor-compiler${subpath}'`);
+    expect(await run(project, process.execPath, 'program.ts')).toBe('true success function\n');
+    const flags = '--noEmit --strict --skipLibCheck --module nodenext --target es2022 --types node'.split(' ');
+    expect(await run(project, join(ROOT, 'node_modules/.bin/tsc'), ...flags, 'program.ts')).toBe('');
+  });
+
+  test('it holds no sources or tests', () => {
+    const entries = readdirSync(installed).filter((name) => !/^(README.md|LICENSE|node_modules)$/.test(name));
+    expect(entries.sort()).toEqual([...manifest.files, 'package.json'].sort());
+  });
+});
