@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { InMemoryStore } from '@mastra/core/storage';
-import { expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { openRun, reportOf } from '../../src/mastra/index.ts';
 import { call, notingTools, sharedDatabase } from '../support/small-runs.ts';
 
@@ -34,49 +34,61 @@ test('a question can be listed and answered while another step still runs', asyn
   expect([(await result).status, calls]).toEqual(['success', ['b', 'c', 'a']]);
 });
 
-test('of opposite answers from two processes one stands, and no answer to another question is lost', async () => {
-  const { build, bindings, calls } = notingTools();
-  const connect = sharedDatabase();
-  await start(build([call('a', 'destroy'), call('b', 'destroy', { dependsOn: [] })], { storage: connect() }));
-  const [one, two, three] = [await open(), await open(), await open()];
-  const [approval, denial, other] = await Promise.allSettled([
-    one.answer('run:a:1', APPROVE),
-    two.answer('run:a:1', { decision: 'deny' }),
-    three.answer('run:b:1', APPROVE),
-  ]);
-  expect([approval, denial].flatMap(({ reason }) => reason?.code ?? [])).toEqual(['already-answered']);
-  expect(other.status).toBe('fulfilled');
-  expect(calls.sort()).toEqual(approval.reason ? ['b'] : ['a', 'b']);
+describe.each([true, false])('fenced storage: %s', (fenced) => {
+  test('of opposite answers from two processes one stands, and no answer to another question is lost', async () => {
+    const { build, bindings, calls } = notingTools();
+    const connect = sharedDatabase({ fenced });
+    await start(build([call('a', 'destroy'), call('b', 'destroy', { dependsOn: [] })], { storage: connect() }));
+    const [one, two, three] = [await open(), await open(), await open()];
+    const [approval, denial, other] = await Promise.allSettled([
+      one.answer('run:a:1', APPROVE),
+      two.answer('run:a:1', { decision: 'deny' }),
+      three.answer('run:b:1', APPROVE),
+    ]);
+    expect([approval, denial].flatMap(({ reason }) => reason?.code ?? [])).toEqual(['already-answered']);
+    expect(other.status).toBe('fulfilled');
+    expect(calls.sort()).toEqual(approval.reason ? ['b'] : ['a', 'b']);
 
-  function open() {
-    return openRun({ ...bindings, storage: connect(), runId });
-  }
-});
+    function open() {
+      return openRun({ ...bindings, storage: connect(), runId });
+    }
+  });
 
-test('a process that lost its run while paused makes no further call', async () => {
-  const { build, bindings, calls, slowStarted, releaseSlow } = notingTools();
-  const connect = sharedDatabase();
-  const built = build([call('x', 'read'), call('a', 'slow'), call('b', 'write')], { storage: connect() });
-  const paused = start(built);
-  await slowStarted;
-  const storage = connect();
-  const run = await openRun({ ...bindings, storage, runId });
-  const endedLease = { runId: `${built.workflow.id}:${runId}`, ownerId: 'ended', leaseMs: 0, force: true };
-  await (await storage.getStore('workflows')).claimRunOwnership(endedLease);
-  expect((await run.resume()).questions).toMatchObject([{ id: 'run:a:1', kind: 'in-doubt' }]);
-  await run.answer('run:a:1', { decision: 'done' });
-  releaseSlow();
-  await expect(paused).rejects.toThrow('Another process took over');
-  expect([(await run.report()).outcome, calls]).toEqual(['succeeded', ['x', 'b', 'a']]);
-});
+  test('a process that lost its run while paused makes no further call', async () => {
+    const { build, bindings, calls, slowStarted, releaseSlow } = notingTools();
+    const connect = sharedDatabase({ fenced });
+    const built = build([call('x', 'read'), call('a', 'slow'), call('b', 'write')], { storage: connect() });
+    const paused = start(built);
+    await slowStarted;
+    const storage = connect();
+    const run = await openRun({ ...bindings, storage, runId });
+    const workflows = await storage.getStore('workflows');
+    const lease = { workflowName: 'condor-lease', runId: `${built.workflow.id}:${runId}` };
+    if (fenced) await workflows.claimRunOwnership({ ...lease, ownerId: 'ended', leaseMs: 0, force: true });
+    else await workflows.updateWorkflowState({ ...lease, opts: { resumeClaimedAt: 0 } });
+    expect((await run.resume()).questions).toMatchObject([{ id: 'run:a:1', kind: 'in-doubt' }]);
+    await run.answer('run:a:1', { decision: 'done' });
+    releaseSlow();
+    await expect(paused).rejects.toThrow('Another process took over');
+    expect([(await run.report()).outcome, calls]).toEqual(['succeeded', ['x', 'b', 'a']]);
+  });
 
-test('another process can cancel a run', async () => {
-  const { build, bindings, slowStarted } = notingTools();
-  const connect = sharedDatabase();
-  const result = start(build([call('a', 'slow'), call('b', 'write')], { storage: connect() }));
-  const signal = await slowStarted;
-  expect((await (await openRun({ ...bindings, storage: connect(), runId })).cancel()).outcome).toBe('cancelled');
-  expect([(await result).status, signal.aborted]).toEqual(['canceled', true]);
+  test('another process can cancel a run', async () => {
+    const { build, bindings, slowStarted } = notingTools();
+    const connect = sharedDatabase({ fenced });
+    const result = start(build([call('a', 'slow'), call('b', 'write')], { storage: connect() }));
+    const signal = await slowStarted;
+    expect((await (await openRun({ ...bindings, storage: connect(), runId })).cancel()).outcome).toBe('cancelled');
+    expect([(await result).status, signal.aborted]).toEqual(['canceled', true]);
+  });
+
+  test('a run that has ended leaves one row', async () => {
+    const { build, bindings } = notingTools();
+    const storage = sharedDatabase({ fenced })();
+    await start(build([call('a', 'write'), call('b', 'destroy'), call('c', 'write')], { storage }));
+    await (await openRun({ ...bindings, storage, runId })).answer('run:b:1', APPROVE);
+    expect(await rowsIn(storage)).toMatchObject([{ runId, snapshot: { status: 'success' } }]);
+  });
 });
 
 test('no call is made that could not be stored first', async () => {
@@ -87,7 +99,7 @@ test('no call is made that could not be stored first', async () => {
   expect(calls).toEqual([]);
 });
 
-test('values come back from storage as they were, and a stopped run is one row', async () => {
+test('values come back from storage as they were', async () => {
   const { build, bindings } = notingTools();
   const storage = sharedDatabase()();
   const odd = JSON.parse('{"__proto__":{"x":1},"text":"a\\u0000\\ud800 😀","big":1e300,"tiny":0.1,"none":null}');
@@ -97,7 +109,6 @@ test('values come back from storage as they were, and a stopped run is one row',
   const report = await (await openRun({ ...bindings, storage, runId })).answer('run:b:1', APPROVE);
   for (const name of Object.keys(args))
     expect(Object.entries(report.steps[1].output[name])).toEqual(Object.entries(odd));
-  expect(await rowsIn(storage)).toHaveLength(1);
 });
 
 test('a listener that throws does not stop the run', async () => {
@@ -107,6 +118,13 @@ test('a listener that throws does not stop the run', async () => {
   built.workflow.__setLogger({ warn: (message) => warnings.push(message), debug() {} });
   expect(reportOf(await start(built)).outcome).toBe('succeeded');
   expect(warnings[0]).toContain('A faulty listener.');
+});
+
+test('storage without atomic updates is refused', async () => {
+  const storage = sharedDatabase()();
+  storage.stores.workflows.supportsConcurrentUpdates = () => false;
+  const built = notingTools().build([call('a', 'write')], { storage });
+  await expect(start(built)).rejects.toMatchObject({ code: 'unsupported-storage' });
 });
 
 test('an unknown run is refused, and is not started', async () => {

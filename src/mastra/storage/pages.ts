@@ -1,10 +1,10 @@
 import type { WorkflowsStorage } from '@mastra/core/storage';
 import type { StepRecord } from '../../runtime/records.ts';
-import { fromPage, toPage } from './stored-run.ts';
+import { toRow } from './stored-run.ts';
 
 /**
- * The changes to a run since its snapshot, as numbered rows. A page is only written where there is none, so an
- * empty one seals the journal: its writer's next page is refused. That costs half of what Mastra's fence does.
+ * The changes to a run since its snapshot, as numbered rows. Storage that can fence writes a page only where there
+ * is none, so an empty one seals the journal against its writer. That costs half of what Mastra's fence does.
  */
 export class Pages {
   private readonly storage: WorkflowsStorage;
@@ -19,11 +19,12 @@ export class Pages {
   /** False if the journal has been sealed. */
   async append(records: readonly StepRecord[]): Promise<boolean> {
     const key = this.keyOf(this.count);
-    const snapshot = toPage(key.runId, records);
+    const snapshot = toRow(key.runId, { records: JSON.stringify(records) });
     // No page has this status, so none is overwritten.
     const written = await this.storage.persistWorkflowSnapshot({ ...key, snapshot, expectedStatus: 'pending' });
-    if (written && records.length > 0) this.count++;
-    return written === true;
+    if (written === false) return false;
+    if (records.length > 0) this.count++;
+    return true;
   }
 
   /** Oldest first. */
@@ -31,7 +32,7 @@ export class Pages {
     const pages: StepRecord[][] = [];
     for (;;) {
       const page = await this.storage.loadWorkflowSnapshot(this.keyOf(this.count));
-      const records = page ? fromPage(page) : [];
+      const records: StepRecord[] = JSON.parse(page?.value.records ?? '[]');
       if (records.length > 0) this.count = pages.push(records);
       else if (page || !seal || (await this.append([]))) return pages.flat();
     }

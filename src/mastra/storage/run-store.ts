@@ -1,10 +1,10 @@
 import { randomUUID } from 'node:crypto';
-import type { MastraCompositeStore, RunFence, WorkflowsStorage } from '@mastra/core/storage';
+import type { MastraCompositeStore, WorkflowsStorage } from '@mastra/core/storage';
 import type { WorkflowRunStatus } from '@mastra/core/workflows';
 import { stepPath } from '../../runtime/ids.ts';
 import type { StepRecord } from '../../runtime/records.ts';
 import { RunRefusedError } from '../../runtime/refusal.ts';
-import { claimRun, LEASE_MS } from './lease.ts';
+import { type Lease, takeLease } from './lease.ts';
 import { Pages } from './pages.ts';
 import { fromSnapshot, type MastraView, type StoredRun, toSnapshot } from './stored-run.ts';
 
@@ -22,8 +22,8 @@ async function openDomain(storage: MastraCompositeStore): Promise<WorkflowsStora
   try {
     if (!storage.disableInit) await storage.init();
     const domain = await storage.getStore('workflows');
-    if (domain?.supportsGuardedSnapshotWrites() && (await domain.supportsRunFencing())) return domain;
-    const message = `The storage "${storage.id}" cannot lock a run to one process. Use one that can, such as LibSQL.`;
+    if (domain?.supportsConcurrentUpdates()) return domain;
+    const message = `The storage "${storage.id}" has no atomic updates. Use one that has, such as LibSQL or Postgres.`;
     throw new RunRefusedError('unsupported-storage', message);
   } catch (error) {
     domains.delete(storage);
@@ -38,7 +38,8 @@ async function openDomain(storage: MastraCompositeStore): Promise<WorkflowsStora
 export class RunStore {
   private readonly storage: WorkflowsStorage;
   private readonly key: { workflowName: string; runId: string; storageVersion: 1 };
-  private fence: RunFence | undefined;
+  private lease: Lease | undefined;
+  private status: WorkflowRunStatus | undefined;
   private heartbeat: NodeJS.Timeout | undefined;
   private pages: Pages | undefined;
 
@@ -51,54 +52,70 @@ export class RunStore {
   async claim(on: { cancelled(): void; lost(error: Error): void; error(error: unknown): void }): Promise<void> {
     const { workflowName, runId } = this.key;
     // Not by the id alone, which a nested run shares with the workflow around it.
-    const fence = await claimRun(this.storage, `${workflowName}:${runId}`);
+    const lease = await takeLease(this.storage, `${workflowName}:${runId}`);
     const beat = async () => {
-      const { renewed } = await this.storage.renewRunOwnership({ ...fence, leaseMs: LEASE_MS });
-      if (!renewed) on.lost(takenOver(runId));
-      else if ((await this.storage.loadWorkflowRunStatus(this.key)) === 'canceled') on.cancelled();
+      if (!(await lease.renew())) on.lost(takenOver(runId));
+      else if (await this.isCancelled()) on.cancelled();
     };
-    this.fence = fence;
+    this.lease = lease;
     this.heartbeat = setInterval(() => beat().catch(on.error), HEARTBEAT_MS).unref();
   }
 
   async release(): Promise<void> {
     clearInterval(this.heartbeat);
-    if (this.fence) await this.storage.releaseRunOwnership(this.fence);
+    await this.lease?.release({ mayGoOn: this.status === 'running' || this.status === 'suspended' });
   }
 
   /** For the holder of the claim, this also shuts out the one before. */
   async load(): Promise<StoredRun | undefined> {
     const snapshot = await this.storage.loadWorkflowSnapshot(this.key);
-    const stored = snapshot && fromSnapshot(snapshot);
-    if (!stored?.journal) return stored ?? undefined;
+    const stored = snapshot ? fromSnapshot(snapshot) : undefined;
+    this.status = stored?.status;
+    if (!stored?.journal) return stored;
     this.pages = new Pages(this.storage, stored.journal);
-    const records = stored.records.concat(await this.pages.read({ seal: this.fence !== undefined }));
+    const records = stored.records.concat(await this.pages.read({ seal: this.lease?.fence !== undefined }));
     return { ...stored, records: [...new Map(records.map((record) => [stepPath(record), record])).values()] };
   }
 
   /** For after the run has been stored as running. */
   async append(records: readonly StepRecord[]): Promise<void> {
     if (!(await this.pages?.append(records))) throw takenOver(this.key.runId);
+    await this.confirmLease();
   }
 
   /** Stores the whole run in place of its snapshot and pages. False, and no change, if it has been cancelled. */
   async replace(run: Omit<StoredRun, 'journal'>, view: MastraView, resourceId?: string): Promise<boolean> {
-    const { storage, key, fence, pages: old } = this;
+    const { storage, key, pages: old } = this;
+    const fence = this.lease?.fence;
     const journal = run.status === 'running' ? `${key.runId}:${randomUUID()}` : undefined;
     const snapshot = toSnapshot({ ...run, journal }, view);
     const expectedStatus = run.status === 'canceled' ? undefined : UNFINISHED;
-    if (!(await storage.persistWorkflowSnapshot({ ...key, resourceId, snapshot, fence, expectedStatus }))) return false;
+    if (!fence && expectedStatus && (await this.isCancelled())) return false;
+    await this.confirmLease();
+    const written = await storage.persistWorkflowSnapshot({ ...key, resourceId, snapshot, fence, expectedStatus });
+    if (written === false) return false;
+    this.status = run.status;
     this.pages = journal ? new Pages(storage, journal) : undefined;
+    await this.confirmLease();
     await old?.remove();
     return true;
   }
 
   async remove(): Promise<void> {
-    await this.storage.deleteWorkflowRunById({ ...this.key, fence: this.fence });
+    await this.storage.deleteWorkflowRunById({ ...this.key, fence: this.lease?.fence });
   }
 
   async markCancelled(): Promise<void> {
     await this.storage.updateWorkflowState({ ...this.key, opts: { status: 'canceled', expectedStatus: UNFINISHED } });
+  }
+
+  /** Without a fence, look after writing: either a new owner sees the write, or this one sees the new owner. */
+  private async confirmLease(): Promise<void> {
+    if (this.lease && !this.lease.fence && !(await this.lease.renew())) throw takenOver(this.key.runId);
+  }
+
+  private async isCancelled(): Promise<boolean> {
+    return (await this.storage.loadWorkflowRunStatus(this.key)) === 'canceled';
   }
 }
 

@@ -80,12 +80,8 @@ export function stateOf({ status }: StoredRun): 'running' | 'stopped' | 'cancell
   return status === 'running' ? 'running' : 'stopped';
 }
 
-/** Changed records, in the shape of a finished run so that Mastra leaves them alone. */
-export function toPage(runId: string, records: readonly StepRecord[]): WorkflowRunState {
-  const empty = { context: {}, serializedStepGraph: [], suspendedPaths: {}, timestamp: Date.now() };
-  return { ...UNUSED, ...empty, runId, status: 'success', value: { records: JSON.stringify(records) } };
-}
-
-export function fromPage({ value }: WorkflowRunState): StepRecord[] {
-  return JSON.parse(value.records ?? '[]');
+/** Condor's own bookkeeping, in the shape of a finished run so that Mastra leaves it alone. */
+export function toRow(runId: string, value: Record<string, string>): WorkflowRunState {
+  const empty = { context: {}, serializedStepGraph: [], suspendedPaths: {} };
+  return { ...UNUSED, ...empty, runId, status: 'success', value, timestamp: Date.now() };
 }
