@@ -1,5 +1,6 @@
 import type { RequestContext } from '@mastra/core/request-context';
 import type { MastraCompositeStore } from '@mastra/core/storage';
+import type { Graph } from '../gen/condor/v1/graph_pb.ts';
 import type { Answer, Question } from '../runtime/questions.ts';
 import { buildWorkflow, type CondorWorkflow, engineOf } from './build-workflow.ts';
 import { GO_ON, type Reply, unknownRun } from './engine.ts';
@@ -15,6 +16,8 @@ export type RunLocation = { readonly runId: string; readonly requestContext?: Re
 
 export interface RunHandle {
   readonly runId: string;
+  /** The one that the run started with. */
+  readonly graph: Graph;
   report(): Promise<RunReport>;
   /** Those that wait for an answer, also while other steps still run. */
   questions(): Promise<readonly Question[]>;
@@ -42,6 +45,7 @@ export async function openRun(location: RunLocation): Promise<RunHandle> {
   };
   return {
     runId,
+    graph: engine.setup.program.graph,
     report,
     questions: async () => (await report()).questions,
     answer: (questionId, answer) => runOn({ questionId, answer }),

@@ -6,6 +6,7 @@ import { readHostInput } from '../plan-input.ts';
 import { readMcpFile } from '../running/mcp-file.ts';
 import { withMcpTools } from '../running/mcp-tools.ts';
 import { printReport } from '../running/print-report.ts';
+import { checkReportPath } from '../running/report-file.ts';
 import { withRunFile } from '../running/run-file.ts';
 import { startRun } from '../running/start-run.ts';
 import { definitionsOf, nameTools, overrideEachName } from '../running/tool-names.ts';
@@ -14,6 +15,7 @@ import { printPlan } from './print-plan.ts';
 
 /** `condor ask`. Resolves to the exit code. */
 export async function planAndRun(message: string, options: Values<typeof command.options>): Promise<number> {
+  checkReportPath(options.report);
   const { json, mcp: mcpFile } = options;
   const { catalog, context } = await readHostInput(options);
   const setup = readSetup(context, options);
@@ -26,6 +28,6 @@ export async function planAndRun(message: string, options: Values<typeof command
     printPlan(planned.plan);
     const { graph, ledger } = planned;
     const newRun = { graph, ledger, input: undefined, tools, mcpFile, models: setup.models, json };
-    return withRunFile(options.store, async (file) => printReport(await startRun({ ...newRun, file }), file, json));
+    return withRunFile(options.store, async (file) => printReport(await startRun({ ...newRun, file }), file, options));
   });
 }

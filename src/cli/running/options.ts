@@ -14,7 +14,10 @@ export const MCP_OPTION = {
   mcp: { value: 'FILE', help: 'The MCP servers that have the tools ("mcpServers")' },
 } as const;
 
-export const REPORT_OPTION = { json: { help: "Print the run's report as JSON" } } as const;
+export const REPORT_OPTION = {
+  json: { help: "Print the run's report as JSON" },
+  report: { value: 'FILE', help: 'Write the report as one HTML page, with a graph and a timeline' },
+} as const;
 
 export const EXIT_DETAILS =
   'Exit codes: 0 succeeded, 1 failed, 2 wrong call, 3 waiting for an answer, 4 denied, 130 interrupted.';

@@ -1,10 +1,14 @@
 import { toJson } from '@bufbuild/protobuf';
+import type { Graph } from '../../gen/condor/v1/graph_pb.ts';
 import { LedgerSchema } from '../../gen/condor/v1/ledger_pb.ts';
 import type { Outcome, Question, RunReport } from '../../mastra/index.ts';
 import { JSON_FORMAT } from '../../server/response.ts';
+import type { Values } from '../command.ts';
 import { EXIT } from '../exit.ts';
 import { count, printable, printError, printJson } from '../terminal.ts';
+import type { REPORT_OPTION } from './options.ts';
 import { describeQuestion } from './questions.ts';
+import { writeReportFile } from './report-file.ts';
 import type { RunFile } from './run-file.ts';
 
 const INTERRUPTED = 130;
@@ -19,13 +23,19 @@ const OUTCOMES: Record<Outcome, { code: number; words: string }> = {
 
 /** How a command left a run. */
 export interface Attended {
+  readonly graph: Graph;
   readonly report: RunReport;
   readonly interrupted?: boolean;
 }
 
 /** Says how a run stands and what to do next, and returns the exit code. The answer has been printed already. */
-export function printReport({ report, interrupted }: Attended, file: RunFile, json = false): number {
-  if (json) printJson(reportJson(report));
+export function printReport(
+  { graph, report, interrupted }: Attended,
+  file: RunFile,
+  options: Values<typeof REPORT_OPTION>,
+): number {
+  writeReportFile(options.report, graph, report);
+  if (options.json) printJson(reportJson(report));
   else printError(`\n${describeRun(report, file)}`);
   return interrupted && report.outcome === 'suspended' ? INTERRUPTED : OUTCOMES[report.outcome].code;
 }

@@ -1,5 +1,5 @@
 import type { RunEvent, Status, StepReport } from '../../mastra/index.ts';
-import type { StepAddress } from '../../runtime/records.ts';
+import { formatDuration, nameOfStep } from '../../render/run-wording.ts';
 import { paint, print, printable, printError } from '../terminal.ts';
 
 const COLOURS = {
@@ -16,11 +16,6 @@ const COLOURS = {
 /** Text of many lines that cannot act on the terminal. */
 export function printableLines(text: string): string {
   return text.replaceAll('\r', '').replace(/[^\n\t]+/g, printable);
-}
-
-/** `refund`, or `refund #3` in a loop's third iteration. */
-export function nameOf({ stepId, iterations }: StepAddress): string {
-  return printable(stepId) + (iterations.length > 0 ? ` #${iterations.map((index) => index + 1).join('.')}` : '');
 }
 
 /** Shows a run as it goes: its steps on standard error, and its answer on standard output. */
@@ -80,9 +75,7 @@ function isPlumbing({ stepId, status }: StepReport): boolean {
 
 function describe(step: StepReport): string {
   const { status, error, startedAt, endedAt = startedAt } = step;
-  const ms = Math.round(endedAt - startedAt);
-  const took =
-    status === 'succeeded' ? paint('dim', `  ${ms < 1000 ? `${ms} ms` : `${(ms / 1000).toFixed(1)} s`}`) : '';
+  const took = status === 'succeeded' ? paint('dim', `  ${formatDuration(endedAt - startedAt)}`) : '';
   const reason = error ? `  ${error.code}: ${printable(error.message)}` : '';
-  return `${paint(COLOURS[status], (status === 'running' ? 'started' : status).padEnd(9))}  ${nameOf(step)}${took}${reason}`;
+  return `${paint(COLOURS[status], (status === 'running' ? 'started' : status).padEnd(9))}  ${nameOfStep(step)}${took}${reason}`;
 }

@@ -2,8 +2,9 @@ import { createInterface, type Interface } from 'node:readline';
 import { isJsonObject, type JsonObject } from '../../expression/json.ts';
 import type { Answer, Decision, Question } from '../../mastra/index.ts';
 import { parseJsonOrText } from '../../mastra/tools/parse-json.ts';
+import { nameOfStep } from '../../render/run-wording.ts';
 import { paint, printError } from '../terminal.ts';
-import { nameOf, printableLines } from './progress.ts';
+import { printableLines } from './progress.ts';
 
 const REASONS = {
   destructive: 'It is destructive.',
@@ -27,7 +28,7 @@ export function describeQuestion(question: Question): string {
   const reason = question.kind === 'gate' ? ` ${REASONS[question.reason]}` : '';
   const args = 'args' in question && question.args ? `\n${JSON.stringify(question.args, null, 2)}` : '';
   const lines = printableLines(question.message + reason + args).split('\n');
-  return [paint('bold', `Step ${nameOf(question)} asks:`), ...lines.map((line) => `  │ ${line}`)].join('\n');
+  return [paint('bold', `Step ${nameOfStep(question)} asks:`), ...lines.map((line) => `  │ ${line}`)].join('\n');
 }
 
 /** Reads `name=value`, where the value is JSON or else text, or a JSON object. */

@@ -3,6 +3,7 @@ import { dirname } from 'node:path';
 import { printable } from '../../diagnostics/wording.ts';
 import type { Graph } from '../../gen/condor/v1/graph_pb.ts';
 import type { RunReport } from '../../mastra/index.ts';
+import { toReportPage } from '../../render/report/report-page.ts';
 import { describeSystemError } from '../../server/system-error.ts';
 import { UsageError } from '../exit.ts';
 import { printError } from '../terminal.ts';
@@ -24,11 +25,10 @@ export function checkReportPath(path: string | undefined): void {
 }
 
 /** A failure is told and not thrown: the exit code is the run's, lest a script repeat a run that did its work. */
-export async function writeReportFile(path: string | undefined, graph: Graph, report: RunReport): Promise<void> {
+export function writeReportFile(path: string | undefined, graph: Graph, report: RunReport): void {
   if (path === undefined || report.ledger === undefined) return;
   const draft = `${path}.${report.runId}.${process.pid}`;
   try {
-    const { toReportPage } = await import('../../render/report/report-page.ts');
     // It holds arguments and results. A new file is its owner's alone, whoever could read the one it replaces.
     writeFileSync(draft, toReportPage(graph, report.ledger, report), { mode: 0o600, flag: 'wx' });
     renameSync(draft, path);

@@ -11,6 +11,7 @@ import { requireModels } from './models.ts';
 import { type Attended, describeRun, printReport, reportJson, shortId } from './print-report.ts';
 import { Progress } from './progress.ts';
 import { hasTerminal, readArguments } from './questions.ts';
+import { checkReportPath } from './report-file.ts';
 import { type RunFile, type SavedRun, withRunFile } from './run-file.ts';
 import { TerminalRun } from './terminal-run.ts';
 
@@ -27,6 +28,9 @@ export function resumeRun(runId: string | undefined, options: Options): Promise<
   if ([list, cancel, answers.length].filter(Boolean).length > 1) {
     throw new UsageError('Give answers, --list or --cancel, but only one of these.');
   }
+  if (list && options.report !== undefined)
+    throw new UsageError('--report is of one run, so it does not go with --list.');
+  checkReportPath(options.report);
   return withRunFile(options.store, async (file) => {
     // An answer never goes to whichever run happens to wait: a command from the shell's history would approve it.
     const named = runId ?? /^([\da-f]{16}):.+:/.exec(answers[0]?.[0] ?? '')?.[1];
@@ -42,11 +46,11 @@ export function resumeRun(runId: string | undefined, options: Options): Promise<
     const report = await (cancel ? run.cancel() : run.report());
     const goesOn =
       report.outcome === 'running' || (report.outcome === 'suspended' && (hasTerminal() || answers.length > 0));
-    if (goesOn) return printReport(await runOn(file, saved, report, answers, options), file, json);
+    if (goesOn) return printReport(await runOn(file, saved, report, answers, options), file, options);
 
     for (const [id, answer] of answers) await run.answer(fullId(id, report), answer);
     new Progress(json).finish(report.answer);
-    const code = printReport({ report }, file, json);
+    const code = printReport({ graph: run.graph, report }, file, options);
     return cancel && report.outcome === 'cancelled' ? EXIT.ok : code;
   });
 }
@@ -119,6 +123,7 @@ async function runOn(file: RunFile, saved: SavedRun, before: RunReport, answers:
           run.answer(id, answer),
     );
     return {
+      graph: run.graph,
       report: await terminal.attend(run, work.length > 0 ? work : [run.resume]),
       interrupted: terminal.interrupted,
     };

@@ -16,12 +16,14 @@ import { readMcpFile } from './mcp-file.ts';
 import { type McpTool, withMcpTools } from './mcp-tools.ts';
 import { listModels } from './models.ts';
 import { printReport } from './print-report.ts';
+import { checkReportPath } from './report-file.ts';
 import { withRunFile } from './run-file.ts';
 import { startRun } from './start-run.ts';
 import { nameTools } from './tool-names.ts';
 
 /** `condor run`: compiles a plan against the live tools, and runs it. Resolves to the exit code. */
 export async function runPlan(path: string | undefined, options: Values<typeof command.options>): Promise<number> {
+  checkReportPath(options.report);
   const { json, mcp: mcpFile } = options;
   const { source, request } = await readPlanInput(path, options);
   const input = await readInput(options.input);
@@ -39,7 +41,7 @@ export async function runPlan(path: string | undefined, options: Values<typeof c
     }
     printDiagnostics(diagnostics, source);
     return withRunFile(options.store, async (file) =>
-      printReport(await startRun({ graph, ledger, input, tools, mcpFile, models, file, json }), file, json),
+      printReport(await startRun({ graph, ledger, input, tools, mcpFile, models, file, json }), file, options),
     );
   });
 }

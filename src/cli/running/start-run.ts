@@ -47,7 +47,7 @@ export async function startRun(newRun: NewRun): Promise<Attended> {
   printError(`Run ${runId}`);
   const start = () => run.start({ inputData: input, requestContext: requestContextOf(setup) }).then(reportOf);
   const report = await terminal.attend(await openRun({ workflow, runId }), [start]);
-  return { report, interrupted: terminal.interrupted };
+  return { graph, report, interrupted: terminal.interrupted };
 }
 
 function setUp({ graph, tools, mcpFile, models: listed }: NewRun): RunSetup {
