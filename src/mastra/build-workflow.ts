@@ -1,4 +1,5 @@
 import { type DefaultEngineType, type Step, Workflow } from '@mastra/core/workflows';
+import { Gate, type Graph } from '../gen/condor/v1/graph_pb.ts';
 import { Program, promptOf } from '../runtime/program.ts';
 import { type GraphSource, readGraph } from '../runtime/read-graph.ts';
 import { RunRefusedError } from '../runtime/refusal.ts';
@@ -18,6 +19,14 @@ const engines = new WeakMap<object, CondorEngine>();
  * awaiting one never returns. Throws `RunRefusedError` if the graph could not run on these tools and agents.
  */
 export function buildWorkflow(source: GraphSource, options: BuildOptions): { workflow: CondorWorkflow } {
+  const graph = readGraph(source);
+  const tools = bindTools(options.tools);
+  requireGates(graph, tools);
+  return assembleWorkflow(graph, { ...options, tools });
+}
+
+/** For a graph that was compiled against these very tools, or has already been accepted for them. */
+export function assembleWorkflow(source: GraphSource, options: BuildOptions): { workflow: CondorWorkflow } {
   const { schedule = 'edges', maxConcurrency = 1 } = options;
   if (schedule !== 'edges' && schedule !== 'levels') throw new RangeError('"schedule" is "edges" or "levels".');
   if (!(maxConcurrency >= 1) || maxConcurrency % 1 > 0) throw new RangeError('"maxConcurrency" is a count from 1.');
@@ -44,6 +53,19 @@ export function engineOf(workflow: CondorWorkflow): CondorEngine {
   const engine = engines.get(workflow);
   if (!engine) throw new TypeError('Pass the "workflow" that buildWorkflow or compileWorkflow returned.');
   return engine;
+}
+
+/** Calling a Mastra tool ignores its `requireApproval`, so a catalog that left it out would let the call through. */
+function requireGates({ nodes, tools: called }: Graph, tools: BoundTools): void {
+  for (const { id } of called.filter((tool) => tools.get(tool.id)?.definition.requireApproval)) {
+    const ungated = nodes.find(({ kind }) => {
+      if (kind.case === 'agentCall') return kind.value.toolIds.includes(id);
+      return kind.case === 'toolCall' && kind.value.toolId === id && kind.value.gate === Gate.NONE;
+    });
+    if (!ungated) continue;
+    const message = `The tool "${id}" requires approval, but step "${ungated.id}" would call it without asking.`;
+    throw new RunRefusedError('ungated-tool', `${message} Compile the plan against catalogOf(tools).`);
+  }
 }
 
 function requireBindings(program: Program, tools: BoundTools, { roleAgents = {} }: BuildOptions): void {

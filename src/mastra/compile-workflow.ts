@@ -4,7 +4,7 @@ import { type Diagnostic, Severity } from '../gen/condor/v1/diagnostic_pb.ts';
 import type { Graph } from '../gen/condor/v1/graph_pb.ts';
 import type { Ledger } from '../gen/condor/v1/ledger_pb.ts';
 import type { ContextInput } from '../policy/context.ts';
-import { buildWorkflow, type CondorWorkflow } from './build-workflow.ts';
+import { assembleWorkflow, type CondorWorkflow } from './build-workflow.ts';
 import type { BuildOptions } from './options.ts';
 import { bindTools, catalogOf } from './tools/index.ts';
 
@@ -44,5 +44,5 @@ export function compileWorkflow(plan: unknown, { context, ...options }: CompileW
   const response = compile({ plan, catalog: catalogOf(tools), context: { ...context, roles } });
   const { graph, ledger, shapeHash, diagnostics } = response;
   if (!graph || !ledger) throw new OrchestratorCompileError(response);
-  return { ...buildWorkflow(graph, { ...options, tools, ledger }), graph, ledger, shapeHash, diagnostics };
+  return { ...assembleWorkflow(graph, { ...options, tools, ledger }), graph, ledger, shapeHash, diagnostics };
 }

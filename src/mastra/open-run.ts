@@ -2,7 +2,7 @@ import type { RequestContext } from '@mastra/core/request-context';
 import type { MastraCompositeStore } from '@mastra/core/storage';
 import type { Graph } from '../gen/condor/v1/graph_pb.ts';
 import type { Answer, Question } from '../runtime/questions.ts';
-import { buildWorkflow, type CondorWorkflow, engineOf } from './build-workflow.ts';
+import { assembleWorkflow, type CondorWorkflow, engineOf } from './build-workflow.ts';
 import { GO_ON, type Reply, unknownRun } from './engine.ts';
 import type { RunBindings } from './options.ts';
 import { type RunReport, reportOf } from './run-report.ts';
@@ -60,5 +60,5 @@ async function rebuild(bindings: RunBindings, storage: MastraCompositeStore, run
   const stored = found && (await new RunStore(workflows, found.workflowName, runId).load());
   if (!stored) throw unknownRun(runId);
   const { graph, ...options } = readOrigin(stored.origin);
-  return buildWorkflow(graph, { ...bindings, ...options });
+  return assembleWorkflow(graph, { ...bindings, ...options });
 }

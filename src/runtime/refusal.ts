@@ -8,6 +8,7 @@ export class RunRefusedError extends Error {
     | 'missing-formatter'
     | 'unknown-role'
     | 'unknown-tool'
+    | 'ungated-tool'
     | 'unknown-run'
     | 'unsupported-run'
     | 'unsupported-storage';

@@ -72,6 +72,16 @@ test("compileWorkflow honours a Mastra tool's requireApproval", async () => {
   expect(reportOf(result).questions).toMatchObject([{ kind: 'gate', toolId: 'pay' }]);
 });
 
+test('a graph that would call a tool without the approval that it requires is refused', () => {
+  const { build, bindings } = notingTools();
+  const tools = { write: { ...bindings.tools.write, requireApproval: true } };
+  const steps = [call('a', 'write')];
+  expect(() => buildWorkflow(build(steps).graph, { ...bindings, tools })).toThrow(
+    expect.objectContaining({ code: 'ungated-tool' }),
+  );
+  expect(() => buildWorkflow(build(steps, { tools }).graph, { ...bindings, tools })).not.toThrow();
+});
+
 test('by levels, a level of one is a then and a wider one a parallel, and each waits for the last', async () => {
   const { build, calls, slowStarted, releaseSlow } = notingTools();
   const steps = [
