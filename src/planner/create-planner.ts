@@ -11,7 +11,7 @@ import { generateAndParsePlan, type Planned } from './generate-plan.ts';
 import { type Intake, type IntakeLoader, shadowIntake } from './intake/shadow.ts';
 import { type Logger, logNotes } from './log.ts';
 import { withErrors } from './planning-error.ts';
-import { startRun } from './start-run.ts';
+import { type StartedRun, startRun } from './start-run.ts';
 import type { Turn } from './turn.ts';
 
 /** `roleAgents` are by default played by the context's models. */
@@ -38,7 +38,7 @@ export interface PlannedTurn extends Planned {
 
 export interface TurnRun extends PlannedTurn {
   readonly report: RunReport;
-  /** Answers the run's questions. */
+  /** Answers the run's questions. Without `storage`, a run that ended with none asked is not kept. */
   readonly run: RunHandle;
   /** The turn repeated another, and this is that one's run. */
   readonly joined: boolean;
@@ -64,7 +64,7 @@ export function createPlanner(options: PlannerOptions): Planner {
     const { ok, diagnostics } = getPlanSchema({ catalog, context: routeFlow(flowKey, flows, base) });
     if (!ok) throw new InvalidRequestError(withErrors(`No plan can run in the flow ${quote(flowKey)}.`, diagnostics));
   }
-  const gate = new DedupeGate<RunHandle>(now ?? (() => performance.now()));
+  const gate = new DedupeGate<StartedRun>(now ?? (() => performance.now()));
 
   function contextOf({ flowKey, sessionMedicalMode, candidateToolIds }: Turn): ContextInput {
     const routed = routeFlow(flowKey ?? usualFlow, flows, base);
@@ -94,8 +94,9 @@ export function createPlanner(options: PlannerOptions): Planner {
       const { run: started, joined } = admit(key && `${key} ${planned.shapeHash} ${planned.medicalMode}`, () =>
         startRun(planned, { ...bindings, roleAgents: agents }, turn),
       );
-      const run = await started;
-      return { ...planned, report: await run.report(), run, joined };
+      const { run, report } = await started;
+      const mayHaveGoneOn = joined && report.outcome === 'suspended';
+      return { ...planned, report: mayHaveGoneOn ? await run.report() : report, run, joined };
     });
   }
 

@@ -1,13 +1,18 @@
-import { buildWorkflow, openRun, type RunBindings, type RunHandle } from '../mastra/index.ts';
+import { buildWorkflow, openRun, type RunBindings, type RunHandle, type RunReport, reportOf } from '../mastra/index.ts';
 import type { CompiledPlan } from './compile-reply.ts';
 import type { Turn } from './turn.ts';
+
+export interface StartedRun {
+  readonly run: RunHandle;
+  readonly report: RunReport;
+}
 
 /** Resolves when the run has ended or suspended. */
 export async function startRun(
   { graph, ledger }: CompiledPlan,
   bindings: RunBindings,
   { input, requestContext, abortSignal }: Turn,
-): Promise<RunHandle> {
+): Promise<StartedRun> {
   const { workflow } = buildWorkflow(graph, { ...bindings, ledger });
   const run = await workflow.createRun();
   const handle = await openRun({ workflow, runId: run.runId, requestContext });
@@ -15,9 +20,8 @@ export async function startRun(
   if (abortSignal?.aborted) cancel();
   abortSignal?.addEventListener('abort', cancel);
   try {
-    await run.start({ inputData: input, requestContext });
+    return { run: handle, report: reportOf(await run.start({ inputData: input, requestContext })) };
   } finally {
     abortSignal?.removeEventListener('abort', cancel);
   }
-  return handle;
 }

@@ -9,6 +9,7 @@ import { call, PLAN, read } from './reading.ts';
 const check = (property, numRuns = 500) => fc.assert(property, { seed: 2, numRuns });
 
 const text = fc.oneof(fc.string({ unit: 'grapheme', maxLength: 6 }), fc.string());
+const filled = text.filter((value) => value !== '');
 const name = fc.string({ minLength: 1, maxLength: 6 }).map((word) => `s${word}`);
 const names = fc.array(name, { minLength: 1, maxLength: 3 });
 const object = fc.dictionary(text, fc.oneof(text, fc.integer(), fc.array(fc.boolean())), { minKeys: 1, maxKeys: 3 });
@@ -21,14 +22,14 @@ const rounds = { body: names, maxIterations: fc.integer({ min: 1 }) };
 // Steps with no default spelt out, which writing must therefore keep whole.
 const shapes = [
   ['tool-call', { toolId: name }, { args: object, inputRefs, onError }],
-  ['agent-call', { role: name }, { prompt: text, inputRefs, toolIds: names, outputSchema: object, onError }],
+  ['agent-call', { role: name }, { prompt: filled, inputRefs, toolIds: names, outputSchema: object, onError }],
   ['branch', { condition, ifTrue: names, ifFalse: fc.array(name) }, {}],
   ['loop', { ...rounds, until: condition }, { intervalMs: fc.integer({ min: 1 }), onExhausted: onError }],
   ['loop', { ...rounds, forEach: fc.oneof(name, ref) }, { concurrency: fc.integer({ min: 2, max: 9 }) }],
-  ['approval', {}, { message: text, when: condition }],
+  ['approval', {}, { message: filled, when: condition }],
   ['parallel', { steps: names }, {}],
   ['sequential', { steps: names }, {}],
-  ['final', {}, { prompt: text, format: text }],
+  ['final', {}, { prompt: filled, format: filled }],
 ].map(([kind, required, optional]) => ({
   kind,
   fields: { id: name, kind: fc.constant(kind), description: text, dependsOn: fc.array(name), ...required, ...optional },
@@ -76,7 +77,7 @@ function expectSoundOrRefused({ draft, ok }) {
 
 it('never throws on a value, and accepts only what fits the schema', () => {
   const anything = fc.anything({ maxDepth: 1, withBigInt: true, withDate: true, withMap: true, withSparseArray: true });
-  check(
+  return check(
     fc.property(messy(anything), (plan) => expectSoundOrRefused(read(plan))),
     1500,
   );
@@ -86,7 +87,7 @@ it('never throws on damaged text, and can locate all that it reports', () => {
   const whole = JSON.stringify(PLAN, null, 1);
   const junk = fc.constantFrom('', ...'{ } [ ] " \\ , : /* // ``` <think> </think> \n'.split(' '));
   const edits = fc.array(fc.tuple(fc.nat(whole.length), fc.nat(3), junk), { maxLength: 3 });
-  check(
+  return check(
     fc.property(edits, (edits) => {
       const damaged = edits.reduce((text, [at, cut, put]) => text.slice(0, at) + put + text.slice(at + cut), whole);
       const result = read(damaged);
@@ -102,7 +103,7 @@ it('never throws on damaged text, and can locate all that it reports', () => {
 
 it('reads a plan the same as a frozen value or as text, in any key order', () => {
   const plans = messy(fc.oneof(fc.jsonValue({ maxDepth: 1 }), fc.double({ noNaN: true, noDefaultInfinity: true })));
-  check(
+  return check(
     fc.property(
       plans.filter((plan) => typeof plan !== 'string'),
       (plan) => {
@@ -117,7 +118,7 @@ it('reads a plan the same as a frozen value or as text, in any key order', () =>
 });
 
 it('reads no prefix of a plan as a plan', () => {
-  check(
+  return check(
     fc.property(soundPlan, fc.nat(1), (plan, indent) => {
       const json = JSON.stringify(plan, null, indent);
       for (let length = 1; length < json.length; length += 1) {
@@ -136,7 +137,7 @@ it('generates every field of the schema', () => {
 });
 
 it('writes canonical JSON that reads back as it was', () => {
-  check(
+  return check(
     fc.property(soundPlan, ({ steps, ...head }) => {
       const json = writePlanJson(head, steps);
       expect(json).toBe(canonicalJson({ ...head, steps }));
