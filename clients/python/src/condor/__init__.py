@@ -1,0 +1,42 @@
+"""A client for Condor, the plan compiler, and a spine that runs its graphs.
+
+The protobuf messages are in `condor.v1`, and the Temporal workflow in `condor.temporal`.
+"""
+
+from condor.calls.models import Model, ModelReply
+from condor.calls.tools import ToolError, Tools, clarify, current_call
+from condor.client import AsyncClient, Client, Tls
+from condor.errors import AnswerError, CallError, CondorError, RunRefusedError
+from condor.run import Run, Spine
+from condor.spine.host import ModelRequest, ToolCall, ToolRequest, Usage
+from condor.spine.program import Program
+from condor.spine.questions import Question
+from condor.spine.records import Fault
+from condor.spine.report import Report, StepReport
+
+__all__ = [
+    "AnswerError",
+    "AsyncClient",
+    "CallError",
+    "Client",
+    "CondorError",
+    "Fault",
+    "Model",
+    "ModelReply",
+    "ModelRequest",
+    "Program",
+    "Question",
+    "Report",
+    "Run",
+    "RunRefusedError",
+    "Spine",
+    "StepReport",
+    "Tls",
+    "ToolCall",
+    "ToolError",
+    "ToolRequest",
+    "Tools",
+    "Usage",
+    "clarify",
+    "current_call",
+]

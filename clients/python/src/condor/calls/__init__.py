@@ -1,0 +1,1 @@
+"""Calls to the user's tools and model, made by an asyncio run or by a Temporal activity."""

@@ -1,0 +1,114 @@
+"""One request to a model, and the reading of its reply."""
+
+import asyncio
+import re
+from collections.abc import Awaitable, Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import TypeAlias
+
+from condor import schemas
+from condor.calls.screen import drop_unopened_reasoning, screen_json, screen_text
+from condor.calls.user_code import call_user, is_own_cancellation, message_of
+from condor.spine.host import ModelRequest, ModelResult, ToolCall, Usage
+from condor.spine.records import Fault, Reply
+from condor.values import Json, canonical, parse, to_json
+
+
+@dataclass(frozen=True, slots=True)
+class ModelReply:
+    text: str | None = None
+    tool_calls: Sequence[ToolCall] = ()
+    usage: Usage | None = None
+    """Without it, the request costs all that was reserved for it."""
+    finish_reason: str | None = None
+    """As the provider gave it. A reply that was cut off or filtered fails its step."""
+
+
+Model: TypeAlias = Callable[[ModelRequest], str | ModelReply | Awaitable[str | ModelReply]]
+
+_CUT_OFF = Fault(
+    "reply-cut-off", "The reply was cut off at the limit on output tokens. Raise the model's maxOutputTokens."
+)
+_BLOCKED = Fault("output-blocked", "The provider's content filter stopped the reply.")
+_UNFINISHED = {"length": _CUT_OFF, "max_tokens": _CUT_OFF, "content_filter": _BLOCKED, "refusal": _BLOCKED}
+_MARKDOWN_FENCE = re.compile(r"^[ \t]*```\w*[ \t]*\r?$", re.MULTILINE)
+
+
+async def call_model(model: Model, request: ModelRequest) -> ModelResult:
+    schema_json = None if request.output_schema is None else canonical(request.output_schema)
+    try:
+        reply = await call_user(model, request)
+        return _read_reply(ModelReply(reply) if isinstance(reply, str) else reply, schema_json)
+    except (Exception, asyncio.CancelledError) as error:
+        if is_own_cancellation(error):
+            raise
+        return _failure_of(error)
+
+
+def _failure_of(error: BaseException) -> ModelResult:
+    # The providers' libraries agree on this name. A request that was refused costs nothing.
+    status = getattr(error, "status_code", None)
+    reason = screen_text(message_of(error))
+    if not isinstance(status, int) or status < 400:
+        return ModelResult(error=Fault("agent-execution-failed", reason))
+    retryable = status in (408, 409, 429) or status >= 500
+    return ModelResult(Usage(0, 0), Fault("agent-execution-failed", f"HTTP {status}: {reason}", retryable))
+
+
+def _read_reply(reply: object, schema_json: str | None) -> ModelResult:
+    if not isinstance(reply, ModelReply):
+        raise TypeError(f"A model returns a str or a ModelReply, not a {type(reply).__name__}.")
+    usage = reply.usage if reply.usage and reply.usage.input_tokens > 0 <= reply.usage.output_tokens else None
+    text = to_json(reply.text or "")
+    if error := _UNFINISHED.get((reply.finish_reason or "").lower()):
+        return ModelResult(usage, error)
+    if reply.tool_calls:
+        return ModelResult(usage, tool_calls=[_read_call(call) for call in reply.tool_calls], output=screen_text(text))
+    answer = _read_text(text) if schema_json is None else _read_object(text, schema_json)
+    return ModelResult(usage, answer.error, output=answer.output)
+
+
+def _read_call(call: ToolCall) -> ToolCall:
+    args = to_json(call.args)
+    if isinstance(args, str):
+        with suppress(ValueError):
+            args = parse(args or "{}")
+    return ToolCall(to_json(call.name), args, to_json(call.id))
+
+
+def _read_text(text: str) -> Reply:
+    answer = screen_text(drop_unopened_reasoning(text))
+    return Reply(answer) if answer.strip() else _invalid("The reply has no answer in it.")
+
+
+def _read_object(text: str, schema_json: str) -> Reply:
+    """JSON as it stands, or after reasoning, or in one Markdown fence."""
+    screened = screen_text(drop_unopened_reasoning(text))
+    parts = _MARKDOWN_FENCE.split(screened)
+    for candidate in (text, parts[1] if len(parts) == 3 else screened):
+        with suppress(ValueError):
+            output = screen_json(parse(candidate))
+            break
+    else:
+        return _invalid("The reply is not the JSON that was asked for.")
+    faults = schemas.faults(schema_json, output)
+    if not faults:
+        return Reply(output)
+    # Models write null for a field that they leave out.
+    output = _without_nulls(output)
+    return (
+        _invalid(f"The reply does not fit its schema. {faults}")
+        if schemas.faults(schema_json, output)
+        else Reply(output)
+    )
+
+
+def _without_nulls(value: Json) -> Json:
+    if isinstance(value, dict):
+        return {key: _without_nulls(member) for key, member in value.items() if member is not None}
+    return [_without_nulls(item) for item in value] if isinstance(value, list) else value
+
+
+def _invalid(message: str) -> Reply:
+    return Reply(error=Fault("invalid-reply", message, retryable=True))

@@ -1,0 +1,39 @@
+"""Calls a user's function, whether or not it is asynchronous."""
+
+import asyncio
+import inspect
+from collections.abc import Callable, Mapping
+from typing import Any
+
+
+async def call_user(function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
+    """A plain function runs in a thread, so that it holds up no other step."""
+    if inspect.iscoroutinefunction(function):
+        return await function(*args, **kwargs)
+
+    def call() -> Any:
+        try:
+            return function(*args, **kwargs)
+        except StopIteration as error:
+            # A future cannot hold this one, and would never resolve.
+            raise RuntimeError("StopIteration") from error
+
+    result = await asyncio.to_thread(call)
+    return await result if inspect.isawaitable(result) else result
+
+
+def require_callables(tools: Mapping[str, object], model: object) -> None:
+    for name, function in [*((f'The tool "{tool_id}"', tool) for tool_id, tool in tools.items()), ('"model"', model)]:
+        if not callable(function):
+            raise TypeError(f"{name} must be a function, not a {type(function).__name__}.")
+
+
+def is_own_cancellation(error: BaseException) -> bool:
+    """False where a function merely let out the cancellation of something that it awaited."""
+    task = asyncio.current_task()
+    return isinstance(error, asyncio.CancelledError) and (task is None or task.cancelling() > 0)
+
+
+def message_of(error: BaseException) -> str:
+    text = str(error) or type(error).__name__
+    return text.encode(errors="replace").decode()

@@ -1,0 +1,1 @@
+"""The interpreter. It is deterministic, and does nothing to the world except through its host."""

@@ -1,0 +1,83 @@
+"""All that a run does to the world goes through its host."""
+
+from dataclasses import dataclass, field
+from typing import Protocol
+
+from condor.spine.records import Fault, Reply
+from condor.values import Json, JsonObject
+
+
+@dataclass(slots=True)
+class ToolRequest:
+    run_id: str
+    step_id: str
+    iterations: tuple[int, ...]
+    tool_id: str
+    args: JsonObject
+    idempotency_key: str
+    """The same for every retry and repeat of this call."""
+    timeout_ms: int
+    """0 means no limit."""
+    medical_mode: bool
+
+
+@dataclass(slots=True)
+class ModelRequest:
+    """One request to a model. `messages` and `tools` have the shapes of OpenAI's chat completions."""
+
+    run_id: str
+    step_id: str
+    iterations: tuple[int, ...]
+    role: str
+    model: str | None
+    """The id of the model that the graph names; None if the context listed no models."""
+    messages: list[JsonObject]
+    tools: list[JsonObject]
+    may_call_tools: bool
+    """False in the step's last turn."""
+    output_schema: Json
+    """The JSON Schema of the reply; None if the reply is text."""
+    max_output_tokens: int | None
+    medical_mode: bool
+
+    @property
+    def system(self) -> str:
+        return str(self.messages[0]["content"])
+
+    @property
+    def user(self) -> str:
+        return str(self.messages[1]["content"])
+
+
+@dataclass(frozen=True, slots=True)
+class Usage:
+    input_tokens: int
+    output_tokens: int
+
+
+@dataclass(frozen=True, slots=True)
+class ToolCall:
+    """A call that a model asks for."""
+
+    name: str
+    args: Json
+    """An object, or its JSON text."""
+    id: str = ""
+
+
+@dataclass(slots=True)
+class ModelResult:
+    """A model's reply, read and screened: an error, or tool calls, or else the step's output."""
+
+    usage: Usage | None = None
+    error: Fault | None = None
+    tool_calls: list[ToolCall] = field(default_factory=list)
+    output: Json = None
+
+
+class Host(Protocol):
+    """A call can be cancelled, and raises nothing else. An error that `ends_run` means that it was not made."""
+
+    async def call_tool(self, request: ToolRequest) -> Reply: ...
+
+    async def call_model(self, request: ModelRequest) -> ModelResult: ...

@@ -1,0 +1,111 @@
+"""A run's state as text, and the saving of it."""
+
+import asyncio
+import base64
+import dataclasses
+import json
+from collections.abc import Awaitable, Callable
+from typing import Any, TypeAlias
+
+from condor.errors import RunRefusedError
+from condor.spine.program import Program
+from condor.spine.questions import Answer, Question
+from condor.spine.records import Fault, Record, Reply, Turn
+from condor.spine.state import State
+from condor.values import JsonObject
+
+_VERSION = 1
+_FIELDS = ("run_id", "input", "stopped", "cancelled", "revision")
+
+Save: TypeAlias = Callable[[str, int], Awaitable[object]]
+
+
+class Journal:
+    """Saves one state at a time, and only if it has changed."""
+
+    def __init__(self, state: State, save: Save) -> None:
+        self.is_stale = False
+        self._state = state
+        self._save = save
+        self._writer = StateWriter(state)
+        self._lock = asyncio.Lock()
+
+    async def flush(self) -> None:
+        async with self._lock:
+            if not self.is_stale:
+                return
+            self.is_stale = False
+            self._state.revision += 1
+            try:
+                await self._save(self._writer.write(), self._state.revision)
+            except BaseException:
+                # Reusing the number makes a store that checks it refuse this copy of the run for good.
+                self._state.revision -= 1
+                self.is_stale = True
+                raise
+
+
+class StateWriter:
+    """Encodes the graph, and each step that has ended, only once."""
+
+    def __init__(self, state: State) -> None:
+        self._state = state
+        self._graph = base64.b64encode(state.program.graph.SerializeToString()).decode()
+        self._ended: dict[object, str] = {}
+
+    def write(self) -> str:
+        head = _encode({"version": _VERSION} | {name: getattr(self._state, name) for name in _FIELDS})
+        steps = [self._ended.get(key) or self._write_step(key, record) for key, record in self._state.records.items()]
+        return f'{head[:-1]},"graph":"{self._graph}","steps":[{",".join(steps)}]}}'
+
+    def _write_step(self, key: object, record: Record) -> str:
+        text = _encode(record)
+        if record.has_ended:
+            self._ended[key] = text
+        return text
+
+
+def read_state(text: str | bytes) -> State:
+    try:
+        stored = json.loads(text)
+        if stored["version"] != _VERSION:
+            message = f"The state is of version {stored['version']}, and this package reads {_VERSION}. Upgrade it."
+            raise RunRefusedError("unsupported-run", message)
+        records = [_read_record(step) for step in stored["steps"]]
+        return State(
+            Program(base64.b64decode(stored["graph"])),
+            records={(record.step_id, record.iterations): record for record in records},
+            **{name: stored[name] for name in _FIELDS},
+        )
+    except (LookupError, TypeError, ValueError) as error:
+        raise RunRefusedError("unsupported-run", "This is not the state of a run, as `state()` returns it.") from error
+
+
+def _read_record(stored: JsonObject) -> Record:
+    stored["turns"] = [_read_turn(turn) for turn in stored["turns"]]
+    return Record(**_with_tuple(_with_fault(stored)))
+
+
+def _read_turn(stored: JsonObject) -> Turn:
+    question, answer, reply = stored["question"], stored["answer"], stored["reply"]
+    return Turn(
+        question and Question(**_with_tuple(question)),
+        answer and Answer(**answer),
+        reply and Reply(**_with_fault(reply)),
+        stored["wrote"],
+    )
+
+
+def _with_fault(stored: JsonObject) -> JsonObject:
+    return stored | {"error": stored["error"] and Fault(**stored["error"])}
+
+
+def _with_tuple(stored: JsonObject) -> JsonObject:
+    return stored | {"iterations": tuple(stored["iterations"])}
+
+
+def _members(part: Any) -> JsonObject:
+    return {field.name: getattr(part, field.name) for field in dataclasses.fields(part)}
+
+
+_encode = json.JSONEncoder(default=_members, ensure_ascii=False, separators=(",", ":")).encode

@@ -1,0 +1,147 @@
+import math
+
+from condor.spine.cost import price_of
+from condor.spine.fibers import AbortedError
+from condor.spine.host import ModelRequest, ModelResult, ToolCall, Usage
+from condor.spine.leaves.agent_tools import AgentTools
+from condor.spine.leaves.tool_call import invoke, resolve_doubt
+from condor.spine.node import Node
+from condor.spine.prompt import Prompt
+from condor.spine.records import INTERRUPTED, Fault, Reply, Turn
+from condor.spine.step import Step, StepEnd
+from condor.spine.tables import Tables, usable_schema
+from condor.v1 import graph_pb2 as pb
+from condor.values import Json, JsonObject, canonical, copy, read_literal, to_text
+
+_CHARS_PER_TOKEN = 3
+
+
+class AgentCall(Node):
+    def __init__(self, node: pb.Node, tables: Tables) -> None:
+        super().__init__(node, tables)
+        # A final reads as an agent call without tools or a schema.
+        call = node.agent_call
+        self.prompt = Prompt(node.final.prompt if node.HasField("final") else call.prompt, tables)
+        self.tools = AgentTools([tables.tools[tool_id] for tool_id in call.tool_ids])
+        self.schema_json = ""
+        if call.HasField("output_schema"):
+            self.schema_json = usable_schema(tables.texts[call.output_schema], f'step "{self.id}"')
+
+    async def run(self, step: Step) -> Json:
+        attempt = 0
+        while True:
+            reply = await step.call(lambda turn: _Conversation(self, step, turn).hold())
+            if reply.error is None:
+                return reply.output
+            turn = [turn for turn in step.record.turns if not turn.question][attempt]
+            if turn.wrote and reply.error.is_in_doubt:
+                answer = await resolve_doubt(step, reply.error)
+                if answer.decision == "done":
+                    return "" if answer.output is None else answer.output
+            elif reply.error.code != INTERRUPTED:
+                raise StepEnd("failed", reply.error)
+            attempt += 1
+
+
+class Final(AgentCall):
+    always_runs = True
+
+    def __init__(self, node: pb.Node, tables: Tables) -> None:
+        super().__init__(node, tables)
+        self._collapsed_into = node.final.collapsed_into
+
+    async def run(self, step: Step) -> Json:
+        source = step.scope.find(self._collapsed_into)
+        return to_text(source.output) if source and source.status == "succeeded" else await super().run(step)
+
+
+class _Conversation:
+    """Requests to the model, with its tool calls between them, until it answers. Nothing is retried."""
+
+    def __init__(self, agent: AgentCall, step: Step, turn: Turn) -> None:
+        prompt = agent.prompt
+        user = prompt.write_user(step, lenient=isinstance(agent, Final))
+        self._agent = agent
+        self._step = step
+        self._turn = turn
+        self._model = prompt.model_for(user)
+        self._messages: list[JsonObject] = [
+            {"role": "system", "content": prompt.system},
+            {"role": "user", "content": user},
+        ]
+        self._chars = len(prompt.system) + len(user) + len(agent.schema_json) + agent.tools.size
+        self._calls = 0
+
+    async def hold(self) -> Reply:
+        number = 0
+        while True:
+            number += 1
+            may_call_tools = number < self._agent.prompt.max_turns
+            result = await self._ask_model(may_call_tools)
+            if result.error or not result.tool_calls:
+                return Reply(result.output, result.error)
+            if not may_call_tools:
+                message = f"The model was still calling tools in turn {number}, its last."
+                return Reply(error=Fault("invalid-reply", message))
+            calls = [(call.id or f"call_{number}_{index}", call) for index, call in enumerate(result.tool_calls)]
+            asked = [_as_asked(call_id, call) for call_id, call in calls]
+            self._add({"role": "assistant", "content": result.output or None, "tool_calls": asked})
+            for call_id, call in calls:
+                shown = await self._call_tool(call)
+                if isinstance(shown, Fault):
+                    return Reply(error=shown)
+                self._add({"role": "tool", "tool_call_id": call_id, "content": shown})
+
+    async def _ask_model(self, may_call_tools: bool) -> ModelResult:
+        agent, model, execution, record = self._agent, self._model, self._step.execution, self._step.record
+        max_output_tokens = model.max_output_tokens if model else 0
+        reserved = price_of(model, Usage(math.ceil(self._chars / _CHARS_PER_TOKEN), max_output_tokens))
+        await self._step.reserve(reserved or 0)
+        record.unpriced |= reserved is None
+        request = ModelRequest(
+            run_id=execution.state.run_id,
+            step_id=record.step_id,
+            iterations=record.iterations,
+            role=agent.prompt.role,
+            model=model.id if model else None,
+            messages=copy(self._messages),
+            tools=agent.tools.declare(),
+            may_call_tools=may_call_tools,
+            output_schema=read_literal(agent.schema_json or "null"),
+            max_output_tokens=max_output_tokens or None,
+            medical_mode=execution.program.medical_mode,
+        )
+        try:
+            result = await execution.fibers.abortable("call", execution.host.call_model(request))
+        except AbortedError:
+            raise StepEnd("cancelled") from None
+        self._step.check_made(result.error, reserved or 0)
+        if result.usage and reserved is not None:
+            execution.meter.charge(record, (price_of(model, result.usage) or 0) - reserved)
+        return result
+
+    async def _call_tool(self, call: ToolCall) -> str | Fault:
+        """What to show the model, or why it must not go on as if it knew."""
+        tools = self._agent.tools
+        tool = tools.find(call.name)
+        if tool is None:
+            return f'There is no tool "{call.name}". There are: {tools.list_names()}.'
+        if not isinstance(call.args, dict):
+            return "The arguments must be a JSON object."
+        if problem := tool.problem_with(call.args):
+            return problem
+        self._turn.wrote |= not tool.repeatable
+        reply = await invoke(self._step, tool, call.args, f"{self._calls}:{tool.id}:{canonical(call.args)}")
+        self._calls += 1
+        if reply.error is None:
+            return canonical(reply.output)
+        stops = reply.error.code == INTERRUPTED or (reply.error.is_in_doubt and not tool.repeatable)
+        return reply.error if stops else reply.error.message
+
+    def _add(self, message: JsonObject) -> None:
+        self._messages.append(message)
+        self._chars += len(canonical(message))
+
+
+def _as_asked(call_id: str, call: ToolCall) -> JsonObject:
+    return {"id": call_id, "type": "function", "function": {"name": call.name, "arguments": canonical(call.args)}}

@@ -1,0 +1,90 @@
+"""A graph's nodes, read once into plain objects."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Literal
+
+from condor.errors import unsupported
+from condor.spine.tables import Tables
+from condor.v1 import graph_pb2 as pb
+from condor.values import Json
+
+if TYPE_CHECKING:
+    from condor.spine.records import Record
+    from condor.spine.scope import Scope
+    from condor.spine.step import Step
+
+
+class Node(ABC):
+    """A subclass refuses, as it is made, whatever it does not know."""
+
+    always_runs = False
+    """Whether it runs even after a failure, a denial or a skip."""
+    is_made = False
+    """Whether the compiler made it, rather than the plan."""
+
+    def __init__(self, node: pb.Node, tables: Tables) -> None:
+        self.id = node.id
+        self.needs = node.needs[:]
+        self.joins = [join.any_of[:] for join in node.joins[:]]
+        self.edges = self.needs + node.waits[:]
+        for join in self.joins:
+            self.edges += join
+        self.arm = (node.arm.branch_id, node.arm.when) if node.HasField("arm") else None
+        self.continues = continues(node.on_error)
+
+    @abstractmethod
+    async def run(self, step: Step) -> Json:
+        """The step's output. Any other end is raised, as a StepEnd or an EvaluationError."""
+
+    async def revisit(self, step: Step) -> None:  # noqa: B027 (only a loop has anything to do)
+        """Shows the steps inside it to those after it, when it ended in an earlier stretch."""
+
+    def excuse(self, scope: Scope, nodes: Mapping[str, Node]) -> Literal["blocked", "skipped"] | None:
+        skipped = set()
+        for edge in self.edges:
+            record = scope.find(edge)
+            if record is None or record.status == "skipped":
+                skipped.add(edge)
+            elif record.status in ("denied", "blocked") or nodes[edge].failed_unhandled(record):
+                return "blocked"
+        if skipped and (not skipped.isdisjoint(self.needs) or any(map(skipped.issuperset, self.joins))):
+            return "skipped"
+        if self.arm and (branch := scope.find(self.arm[0])) and branch.output == {"result": not self.arm[1]}:
+            return "skipped"
+        return None
+
+    def failed_unhandled(self, record: Record) -> bool:
+        return record.status == "failed" and (not self.continues or bool(record.error and record.error.ends_run))
+
+
+class Body:
+    """The nodes of one loop, or those outside all loops, with the edges between them."""
+
+    def __init__(self) -> None:
+        self.nodes: list[Node] = []
+        self.roots: list[int] = []
+        self.edge_counts: list[int] = []
+        self.followers: list[list[int]] = []
+        self._positions: dict[str, int] = {}
+
+    def add(self, node: Node) -> None:
+        position = self._positions[node.id] = len(self.nodes)
+        count = 0
+        for edge in node.edges:
+            if edge in self._positions:
+                self.followers[self._positions[edge]].append(position)
+                count += 1
+        if not count:
+            self.roots.append(position)
+        self.nodes.append(node)
+        self.edge_counts.append(count)
+        self.followers.append([])
+
+
+def continues(on_error: int) -> bool:
+    if on_error not in (pb.ON_ERROR_FAIL, pb.ON_ERROR_CONTINUE):
+        raise unsupported("what to do on an error is unknown or unset")
+    return on_error == pb.ON_ERROR_CONTINUE

@@ -1,0 +1,122 @@
+"""A graph that this version can run."""
+
+from collections.abc import Callable, Collection, Mapping
+from typing import Any, TypeAlias
+
+from google.protobuf import json_format
+from google.protobuf.message import DecodeError
+
+from condor import schemas
+from condor.errors import RunRefusedError, unsupported
+from condor.spine.leaves.agent_call import AgentCall, Final
+from condor.spine.leaves.control import Approval, Branch, CostGate, Synthesizer
+from condor.spine.leaves.loop import Loop, read_loop
+from condor.spine.leaves.tool_call import ToolCall
+from condor.spine.node import Body, Node
+from condor.spine.tables import Tables, usable_schema
+from condor.v1 import graph_pb2 as pb
+from condor.values import Json, to_json
+
+GraphSource: TypeAlias = pb.Graph | bytes | str | Mapping[str, Any]
+"""A graph as a message, as protobuf bytes, or as protobuf JSON (its text, or a dict)."""
+
+FEATURES = frozenset(
+    [
+        "approval",
+        "branch",
+        "collapse",
+        "cost-ceiling",
+        "gated-call",
+        "join",
+        "loop-for-each",
+        "loop-until",
+        "medical-mode",
+    ]
+)
+_KINDS: dict[str | None, Callable[[pb.Node, Tables], Node]] = {
+    "tool_call": ToolCall,
+    "agent_call": AgentCall,
+    "branch": Branch,
+    "loop": read_loop,
+    "approval": Approval,
+    "final": Final,
+    "synthesizer": Synthesizer,
+    "cost_gate": CostGate,
+}
+
+
+class Program:
+    """A graph, checked and indexed. Make one to run a graph many times; making it refuses what cannot be run."""
+
+    def __init__(self, source: GraphSource) -> None:
+        self.graph = graph = _read_graph(source)
+        for feature in graph.required_features:
+            if feature not in FEATURES:
+                raise unsupported(f'it requires the unknown feature "{feature}"')
+        self.ceiling = graph.cost_ceiling_cents if graph.HasField("cost_ceiling_cents") else None
+        self.medical_mode = graph.medical_mode
+        self.nodes: dict[str, Node] = {}
+        self.body = Body()
+        try:
+            self._read_nodes()
+        except (LookupError, ValueError) as error:
+            raise unsupported("it names a part that it lacks, or holds text that is not JSON") from error
+
+    def require_tools(self, tool_ids: Collection[str]) -> None:
+        if missing := ", ".join(f'"{tool_id}"' for tool_id in self.tools if tool_id not in tool_ids):
+            raise RunRefusedError("unknown-tool", f'The graph calls tools that are not in "tools": {missing}.')
+
+    def read_input(self, given: object) -> Json:
+        try:
+            value = to_json(given)
+        except ValueError as error:
+            raise RunRefusedError("invalid-input", f"The run's input is not JSON: {error}.") from None
+        schema_json = self.graph.input_schema_json
+        if faults := schema_json and schemas.faults(
+            usable_schema(schema_json, "the input"), {} if value is None else value
+        ):
+            raise RunRefusedError("invalid-input", f"The run's input does not fit its schema. {faults}")
+        return value
+
+    def _read_nodes(self) -> None:
+        tables = Tables(self.graph)
+        self.tools = tables.tools
+        bodies = {"": self.body}
+        for message in self.graph.nodes:
+            read = _KINDS.get(message.WhichOneof("kind"))
+            if read is None:
+                raise unsupported(f'step "{message.id}" is of an unknown kind')
+            node = read(message, tables)
+            before = [*node.edges, node.arm[0]] if node.arm else node.edges
+            if node.id in self.nodes or not self.nodes.keys() >= set(before):
+                raise unsupported(f'step "{node.id}" is repeated or out of order')
+            self.nodes[node.id] = node
+            bodies[message.loop_id].add(node)
+            if isinstance(node, Loop):
+                bodies[node.id] = node.body
+
+        ordered = list(self.nodes.values())
+        self.outline = [ordered[index] for index in self.graph.outline[:]]
+        final = self.body.nodes[-1]
+        if final is not ordered[-1] or not isinstance(final, Final):
+            raise unsupported("it does not end with a final")
+        self.final = final
+
+
+def _read_graph(source: GraphSource) -> pb.Graph:
+    # A later compiler may add fields. An unknown enum name or node kind then reads as unset, which is refused.
+    try:
+        if isinstance(source, pb.Graph):
+            graph = source
+        elif isinstance(source, bytes):
+            graph = pb.Graph.FromString(source)
+        elif isinstance(source, str):
+            graph = json_format.Parse(source, pb.Graph(), ignore_unknown_fields=True)
+        else:
+            graph = json_format.ParseDict(dict(source), pb.Graph(), ignore_unknown_fields=True)
+    except (DecodeError, json_format.ParseError, TypeError, ValueError):
+        graph = pb.Graph()
+    if not graph.nodes:
+        message = 'This is not a compiled graph. Pass the "graph" of a Compile response whose "ok" is true.'
+        raise RunRefusedError("unsupported-graph", message)
+    return graph

@@ -1,0 +1,86 @@
+"""What is stored of a run's steps."""
+
+from dataclasses import dataclass, field
+from typing import Literal, TypeAlias
+from urllib.parse import quote
+
+from condor.spine.questions import Answer, Question
+from condor.values import Json, JsonObject
+
+Status: TypeAlias = Literal["running", "suspended", "succeeded", "failed", "denied", "blocked", "skipped", "cancelled"]
+
+CEILING_EXCEEDED = "cost-ceiling-exceeded"
+HISTORY_FULL = "history-limit-exceeded"
+INTERRUPTED = "interrupted"
+OUTCOME_UNKNOWN = "tool-outcome-unknown"
+TIMED_OUT = "tool-timeout"
+TOOL_FAILED = "tool-execution-failed"
+
+
+@dataclass(frozen=True, slots=True)
+class Fault:
+    """Why a step or a call did not succeed."""
+
+    code: str
+    message: str
+    retryable: bool = False
+
+    @property
+    def is_in_doubt(self) -> bool:
+        """The call may have taken effect, though no reply says so."""
+        return self.code in (TIMED_OUT, INTERRUPTED, OUTCOME_UNKNOWN)
+
+    @property
+    def ends_run(self) -> bool:
+        return self.code in (CEILING_EXCEEDED, HISTORY_FULL)
+
+
+@dataclass(slots=True)
+class Reply:
+    """What a call came to."""
+
+    output: Json = None
+    error: Fault | None = None
+
+
+@dataclass(slots=True)
+class Turn:
+    """One dealing of a step with the world: a question and its answer, or a call and its reply."""
+
+    question: Question | None = None
+    answer: Answer | None = None
+    reply: Reply | None = None
+    wrote: bool = False
+    """An agent has called a tool that is not repeatable."""
+
+
+@dataclass(slots=True)
+class Record:
+    """One run of a node: in a loop, there is one for each iteration. A step goes on by replaying its turns."""
+
+    step_id: str
+    iterations: tuple[int, ...]
+    status: Status = "running"
+    args: JsonObject | None = None
+    output: Json = None
+    error: Fault | None = None
+    cost_cents: float = 0
+    unpriced: bool = False
+    turns: list[Turn] = field(default_factory=list)
+    begun: int = 0
+    """A loop's count of iterations that have started."""
+    halted: bool = False
+    """A loop starts no further iteration."""
+
+    @property
+    def has_ended(self) -> bool:
+        return self.status not in ("running", "suspended")
+
+    @property
+    def open_question(self) -> Question | None:
+        return self.turns[-1].question if self.status == "suspended" and not self.turns[-1].answer else None
+
+
+def step_path(step_id: str, iterations: tuple[int, ...]) -> str:
+    """`refund`, or `refund/2/0` inside two loops."""
+    return "/".join([quote(step_id, safe="!*'()"), *map(str, iterations)])

@@ -1,0 +1,92 @@
+"""Makes a run's calls as activities."""
+
+import asyncio
+from collections import Counter
+from datetime import timedelta
+from typing import TypeVar
+
+from temporalio import workflow
+from temporalio.common import RetryPolicy
+from temporalio.exceptions import ActivityError, CancelledError
+
+from condor.spine.host import ModelRequest, ModelResult, ToolRequest
+from condor.spine.records import HISTORY_FULL, INTERRUPTED, OUTCOME_UNKNOWN, Fault, Reply, step_path
+from condor.temporal.activities import CALL_MODEL, CALL_TOOL
+from condor.temporal.limits import Limits, size_of
+
+# Temporal must never repeat a call by itself: the interpreter knows which may be, and charges for each attempt.
+_ONCE = RetryPolicy(maximum_attempts=1)
+# Temporal wants a limit. A tool's own is enforced inside its activity, and heartbeats find a dead worker.
+_NO_LIMIT = timedelta(days=365)
+_MOST_INTERRUPTIONS = 5
+_Result = TypeVar("_Result", Reply, ModelResult)
+
+
+class ActivityHost:
+    def __init__(self, limits: Limits, heartbeat_timeout: timedelta) -> None:
+        self._limits = limits
+        self._heartbeat_timeout = heartbeat_timeout
+        self._interruptions: Counter[str] = Counter()
+        self._task_start = 0
+        self._task_bytes = 0
+
+    async def call_tool(self, request: ToolRequest) -> Reply:
+        return await self._call(CALL_TOOL, request, Reply, request.tool_id)
+
+    async def call_model(self, request: ModelRequest) -> ModelResult:
+        return await self._call(CALL_MODEL, request, ModelResult, request.role)
+
+    def _history_excess(self) -> Fault | None:
+        info, limits = workflow.info(), self._limits
+        events, size = info.get_current_history_length(), info.get_current_history_size()
+        if events < limits.history_events and size < limits.history_bytes:
+            return None
+        problem = f"The workflow's history has {events:,} events in {size:,} bytes"
+        bounds = f"{limits.history_events:,} events and {limits.history_bytes:,} bytes"
+        return Fault(HISTORY_FULL, f"{problem}, and is held to {bounds}. Split the work between several runs.")
+
+    async def _call(
+        self, name: str, request: ToolRequest | ModelRequest, result: type[_Result], callee: str
+    ) -> _Result:
+        path = step_path(request.step_id, request.iterations)
+        size = size_of(workflow.payload_converter(), request, self._limits)
+        if excess := self._limits.excess(f'The request to "{callee}"', size):
+            return result(error=excess)
+        await self._await_room(size)
+        if refusal := self._history_excess():
+            return result(error=refusal)
+        try:
+            reply: _Result = await workflow.execute_activity(
+                name,
+                args=[request, self._limits],
+                result_type=result,
+                summary=f"{path}: {callee}"[:100],
+                retry_policy=_ONCE,
+                start_to_close_timeout=_NO_LIMIT,
+                heartbeat_timeout=self._heartbeat_timeout,
+            )
+        except ActivityError as error:
+            task = asyncio.current_task()
+            if isinstance(error.cause, CancelledError) and task and task.cancelling():
+                raise asyncio.CancelledError from None
+            return result(error=self._interruption(path, error))
+        return reply
+
+    async def _await_room(self, size: int) -> None:
+        """All that one workflow task schedules travels in one gRPC message, so a timer starts another task."""
+        while True:
+            start = workflow.info().get_current_history_length()
+            if start != self._task_start:
+                self._task_start, self._task_bytes = start, 0
+            if self._task_bytes + size <= self._limits.payload_bytes:
+                self._task_bytes += size
+                return
+            await asyncio.sleep(0.001)
+
+    def _interruption(self, path: str, error: ActivityError) -> Fault:
+        """A call that takes down every worker is not repeated for ever."""
+        self._interruptions[path] += 1
+        message = f"The worker did not finish the call: {error.cause}."
+        if self._interruptions[path] < _MOST_INTERRUPTIONS:
+            return Fault(INTERRUPTED, message, retryable=True)
+        return Fault(OUTCOME_UNKNOWN, message)

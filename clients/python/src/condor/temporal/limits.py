@@ -1,0 +1,54 @@
+"""Keeps a run within what a Temporal server takes. Past its own limits the server stalls or kills a workflow."""
+
+from dataclasses import dataclass, replace
+
+from temporalio.converter import PayloadConverter
+
+from condor.spine.records import Fault
+from condor.spine.report import Report
+
+TOO_LARGE = "payload-too-large"
+_LONGEST_ABRIDGED_MESSAGE = 1000
+
+
+@dataclass(frozen=True)
+class Limits:
+    """The defaults leave room below those of a server: 2 MiB, 50 MiB and 51,200 events."""
+
+    payload_bytes: int = 2_000_000
+    history_bytes: int = 40_000_000
+    history_events: int = 45_000
+
+    def excess(self, what: str, size: int) -> Fault | None:
+        if size <= self.payload_bytes:
+            return None
+        problem = f"{what} takes {size:,} bytes, and a Temporal payload holds {self.payload_bytes:,}."
+        return Fault(TOO_LARGE, f"{problem} Keep large data in a store of your own, and pass its key.")
+
+
+def size_of(converter: PayloadConverter, *values: object) -> int:
+    return sum(payload.ByteSize() for payload in converter.to_payloads(values))
+
+
+def abridge(report: Report, converter: PayloadConverter, limits: Limits) -> Report:
+    """Leaves out the steps' arguments and outputs, then the steps, then the later questions, until the report fits."""
+
+    def fits() -> bool:
+        return size_of(converter, report) <= limits.payload_bytes
+
+    if fits():
+        return report
+    report.abridged = True
+    for step in report.steps:
+        step.args = step.output = None
+    if not fits():
+        report.steps = []
+    while not fits() and len(report.questions) > 1:
+        del report.questions[len(report.questions) // 2 :]
+    if not fits():
+        report.error = report.error and replace(report.error, message=report.error.message[:_LONGEST_ABRIDGED_MESSAGE])
+        report.questions = [
+            replace(question, message=question.message[:_LONGEST_ABRIDGED_MESSAGE], args=None)
+            for question in report.questions
+        ]
+    return report

@@ -1,0 +1,106 @@
+"""The workflow: the interpreter, with answers as updates and the report as a query."""
+
+import asyncio
+from dataclasses import dataclass
+from datetime import timedelta
+
+from temporalio import workflow
+from temporalio.exceptions import ApplicationError
+
+from condor.errors import AnswerError, RunRefusedError
+from condor.spine.driver import Driver
+from condor.spine.program import Program
+from condor.spine.questions import Answer, Question, make_answer
+from condor.spine.report import Report, report_run
+from condor.spine.state import State
+from condor.temporal.activities import LIST_TOOLS
+from condor.temporal.host import ActivityHost
+from condor.temporal.limits import Limits, abridge
+from condor.values import Json
+
+
+@dataclass(frozen=True)
+class Settings:
+    input: Json
+    max_concurrency: int
+    heartbeat_seconds: float
+    limits: Limits
+
+
+# The sandbox would import protobuf and the schema validator again for every run. Replay is tested instead.
+@workflow.defn(name="condor.run", sandboxed=False)
+class CondorWorkflow:
+    """Completes with the run's report, whatever its outcome. It fails only if the run is refused."""
+
+    @workflow.init
+    def __init__(self, graph: bytes, settings: Settings) -> None:
+        try:
+            program = Program(graph)
+            self._state = State(program, workflow.info().workflow_id, program.read_input(settings.input))
+        except RunRefusedError as error:
+            raise _failure(error) from None
+        self._limits = settings.limits
+        host = ActivityHost(settings.limits, timedelta(seconds=settings.heartbeat_seconds))
+        self._driver = Driver(self._state, host, settings.max_concurrency)
+
+    @workflow.run
+    async def run(self, graph: bytes, settings: Settings) -> Report:
+        driving = asyncio.create_task(self._drive())
+        try:
+            await asyncio.shield(driving)
+        except asyncio.CancelledError:
+            self._driver.cancel()
+            await driving
+        return self.report()
+
+    @workflow.update
+    def answer(self, question_id: str, answer: Answer) -> None:
+        self._driver.answer(question_id, _read_answer(question_id, answer))
+
+    @answer.validator
+    def _require_answer_fits(self, question_id: str, answer: Answer) -> None:
+        if refusal := self.check_answer(question_id, answer):
+            raise _failure(AnswerError(*refusal))
+
+    @workflow.query
+    def check_answer(self, question_id: str, answer: Answer) -> list[str]:
+        """The code and message with which the answer would be refused. Unlike an update, it works after the end."""
+        try:
+            self._state.check_answer(question_id, _read_answer(question_id, answer))
+        except AnswerError as error:
+            return [error.code, error.message]
+        return []
+
+    @workflow.query
+    def questions(self) -> list[Question]:
+        return self.report().questions
+
+    @workflow.query
+    def report(self) -> Report:
+        return abridge(report_run(self._state), workflow.payload_converter(), self._limits)
+
+    @workflow.query
+    def is_suspended(self) -> bool:
+        return self._state.stopped and not self._has_ended()
+
+    async def _drive(self) -> None:
+        tool_ids = await workflow.execute_activity(LIST_TOOLS, start_to_close_timeout=timedelta(seconds=5))
+        try:
+            self._state.program.require_tools(tool_ids)
+        except RunRefusedError as error:
+            raise _failure(error) from None
+        while not self._has_ended():
+            await self._driver.proceed()
+            await workflow.wait_condition(lambda: not self._state.stopped or self._has_ended())
+
+    def _has_ended(self) -> bool:
+        return self._state.stopped and (self._state.cancelled or self._state.is_complete())
+
+
+def _read_answer(question_id: str, answer: Answer) -> Answer:
+    """An update may come from any client, such as Temporal's command line."""
+    return make_answer(question_id, answer.decision, answer.comment, answer.args, answer.output)
+
+
+def _failure(error: AnswerError | RunRefusedError) -> ApplicationError:
+    return ApplicationError(error.message, error.code, type=type(error).__name__, non_retryable=True)

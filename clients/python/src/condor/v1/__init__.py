@@ -1,0 +1,1 @@
+"""Generated from proto/condor/v1 by script/generate-clients."""

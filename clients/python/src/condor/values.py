@@ -1,0 +1,127 @@
+"""JSON values as every spine sees them: numbers are doubles, and `True` is not `1`."""
+
+import dataclasses
+import datetime
+import decimal
+import enum
+import json
+import math
+import numbers
+import pathlib
+import uuid
+from collections.abc import Mapping
+from typing import Any, Literal, TypeAlias
+
+import rfc8785
+
+Json: TypeAlias = Any
+"""None, bool, int, float, str, or a list or dict of these."""
+JsonObject: TypeAlias = dict[str, Any]
+JsonType: TypeAlias = Literal["null", "boolean", "number", "string", "array", "object"]
+
+_LARGEST_EXACT = 2**53 - 1
+_DEEPEST = 128
+_TYPES: dict[type, JsonType] = {
+    type(None): "null",
+    bool: "boolean",
+    int: "number",
+    float: "number",
+    str: "string",
+    list: "array",
+    dict: "object",
+}
+
+
+def type_of(value: Json) -> JsonType:
+    return _TYPES[type(value)]
+
+
+def canonical(value: Json) -> str:
+    """RFC 8785 JSON."""
+    return rfc8785.dumps(value).decode()
+
+
+def to_text(value: Json) -> str:
+    return value if isinstance(value, str) else canonical(value)
+
+
+def equal(left: Json, right: Json) -> bool:
+    # Python's own comparison is right except that it takes True for 1, at any depth.
+    return bool(left == right) and canonical(left) == canonical(right)
+
+
+def copy(value: Json) -> Json:
+    if type(value) is dict:
+        return {key: copy(member) for key, member in value.items()}
+    return [copy(item) for item in value] if type(value) is list else value
+
+
+def parse(text: str) -> Json:
+    """Raises ValueError if the text is not JSON."""
+    try:
+        return to_json(json.loads(text, parse_constant=_refuse_constant))
+    except RecursionError:
+        raise ValueError(f"it is nested more than {_DEEPEST} levels deep") from None
+
+
+def read_literal(text: str) -> Json:
+    """JSON that Condor wrote, in which a long run of digits is a double."""
+    value = _LITERALS.decode(text)
+    return to_json(value) if "\\ud" in text else value
+
+
+def to_json(value: object, depth: int = 0) -> Json:
+    """A plain copy of what a program hands over. Raises ValueError for what JSON cannot hold."""
+    if value is None or value is True or value is False:
+        return value
+    if type(value) is str:
+        return value if value.isascii() else value.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    if type(value) is int:
+        # An id too long for a double keeps its digits, as text.
+        return value if abs(value) <= _LARGEST_EXACT else str(value)
+    if type(value) is float:
+        return _double(value)
+    if depth > _DEEPEST:
+        raise ValueError(f"it is nested more than {_DEEPEST} levels deep")
+    if type(value) is dict:
+        return {to_text(to_json(key)): to_json(member, depth + 1) for key, member in value.items()}
+    if type(value) is list:
+        return [to_json(item, depth + 1) for item in value]
+    return to_json(_simplify(value), depth + 1)
+
+
+def _simplify(value: Any) -> object:
+    match value:
+        case enum.Enum():
+            return value.value
+        case Mapping():
+            return dict(value)
+        case list() | tuple() | set() | frozenset():
+            return list(value)
+        case numbers.Integral():
+            return int(value)
+        case numbers.Real() | decimal.Decimal():
+            return float(value)
+        case str() | uuid.UUID() | pathlib.PurePath():
+            return str(value)
+        case datetime.date() | datetime.time():
+            return value.isoformat()
+    if dataclasses.is_dataclass(value):
+        return {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
+    if hasattr(value, "model_dump"):
+        return value.model_dump(mode="json", by_alias=True)
+    raise ValueError(f"it holds a value of type {type(value).__name__}")
+
+
+def _double(number: float) -> int | float | None:
+    """A whole number is an int, so that a tool whose schema says "integer" never gets 5.0."""
+    if number.is_integer() and abs(number) <= _LARGEST_EXACT:
+        return int(number)
+    return number if math.isfinite(number) else None
+
+
+def _refuse_constant(name: str) -> None:
+    raise ValueError(f"{name} is not JSON")
+
+
+_LITERALS = json.JSONDecoder(parse_int=lambda digits: _double(float(digits)))

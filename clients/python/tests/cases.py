@@ -1,0 +1,152 @@
+"""Plays the cases of conformance/README.md on a spine."""
+
+import asyncio
+import json
+from collections import defaultdict
+from dataclasses import asdict
+
+import pytest
+
+import condor
+from condor.values import canonical
+from servers import ROOT
+
+
+def _read(path):
+    return json.loads((ROOT / "conformance" / path).read_text(encoding="utf-8"))
+
+
+CATALOG = _read("catalog.json")
+CASES = {
+    f"{path.stem}: {case['name']}": case | {"graph": graphs[case["name"]]}
+    for path in sorted((ROOT / "conformance/cases").glob("*.json"))
+    for graphs in [_read(f"graphs/{path.name}")]
+    for case in _read(f"cases/{path.name}")
+}
+
+
+def call(step_id, tool_id="read", **fields):
+    return {"id": step_id, "kind": "tool-call", "toolId": tool_id, "args": {}, **fields}
+
+
+class ProviderError(Exception):
+    def __init__(self, status_code):
+        self.status_code = status_code
+
+
+class World:
+    """The scripted tools, model and people of one case. A subclass binds them to a spine."""
+
+    def __init__(self, case):
+        self.case = case
+        self.tools = {tool["id"]: self._tool for tool in CATALOG["tools"]}
+        self.calls = []
+        self.prompts = []
+        self._used = []
+        self._called = defaultdict(asyncio.Event)
+        self._asked = {}
+
+    async def check(self):
+        expected = self.case["expect"]
+        if "refused" in expected:
+            with pytest.raises(condor.RunRefusedError) as refusal:
+                await self.start()
+            assert (refusal.value.code, self.calls, self.prompts) == (expected["refused"], [], [])
+            return
+        report = self._note(await self.start())
+        for decision in self.case.get("decisions", []):
+            if "open" in decision:
+                assert sorted(question.id for question in report.questions) == decision["open"]
+            report = self._note(await self._decide(decision))
+        self._compare(report, {"open": [], "calls": [], **expected})
+
+    async def model(self, request):
+        replies = self.case.get("models", [{"text": "Done."}])
+        reply = replies[min(len(self.prompts), len(replies) - 1)]
+        tools = [tool["function"]["name"] for tool in request.tools]
+        self.prompts.append({"model": request.model, "system": request.system, "user": request.user, "tools": tools})
+        if "error" in reply:
+            raise ProviderError(reply["error"])
+        usage = reply.get("usage", {"input": 10, "output": 5})
+        return condor.ModelReply(
+            reply.get("text"),
+            [condor.ToolCall(**asked) for asked in reply.get("toolCalls", [])],
+            usage and condor.Usage(usage["input"], usage["output"]),
+            reply.get("finishReason"),
+        )
+
+    async def _tool(self, /, **args):
+        current = condor.current_call()
+        self.calls.append({"tool": current.tool_id, "args": args, "key": current.idempotency_key})
+        self._called[current.tool_id].set()
+        replies = self.case.get("tools", {}).get(current.tool_id, [])
+        fitting = [reply for reply in replies if canonical(args | reply.get("args", {})) == canonical(args)]
+        if not fitting:
+            return args
+        reply = next((reply for reply in fitting if id(reply) not in self._used), fitting[-1])
+        self._used.append(id(reply))
+        if "after" in reply:
+            await self._called[reply["after"]].wait()
+        if "crash" in reply:
+            self.crash()
+        if "cancel" in reply:
+            self._cancelling = asyncio.create_task(self.cancel())
+        if reply.keys() & {"hang", "crash", "cancel"}:
+            await asyncio.Event().wait()
+        if "error" in reply:
+            raise (RuntimeError if reply.get("retryable") else condor.ToolError)(reply["error"])
+        return reply.get("mcp", reply.get("output"))
+
+    async def _decide(self, decision):
+        if "cancel" in decision:
+            return await self.cancel()
+        give = [self.answer(decision["question"], **decision["answer"]) for _ in range(decision.get("times", 1))]
+        if "refused" in decision:
+            with pytest.raises(condor.AnswerError) as refusal:
+                await asyncio.gather(*give)
+            assert refusal.value.code == decision["refused"]
+        else:
+            await asyncio.gather(*give)
+        return await self.wait()
+
+    def _note(self, report):
+        for question in report.questions:
+            names = {"stepId": question.step_id, "toolId": question.tool_id, "decisions": question.decisions}
+            self._asked[question.id] = asdict(question) | names
+        return report
+
+    def _compare(self, report, expected):
+        wanted_steps = expected.get("steps", {})
+        steps = {
+            step.path: {"status": step.status, "output": step.output, "error": step.error and step.error.code}
+            if isinstance(wanted_steps.get(step.path), dict)
+            else step.status
+            for step in report.steps
+            if step.path in wanted_steps or not step.path.startswith("__")
+        }
+        actual = {
+            "outcome": report.outcome,
+            "answer": report.answer,
+            "costCents": report.cost_cents,
+            "error": report.error and report.error.code,
+            "open": sorted(question.id for question in report.questions),
+            "steps": {path: _pick(step, wanted_steps.get(path)) for path, step in steps.items()},
+            "questions": {id: _pick(self._asked[id], parts) for id, parts in expected.get("questions", {}).items()},
+        }
+        any_order = expected.pop("anyOrder", False)
+        for name, made in [("calls", self.calls), ("prompts", self.prompts)]:
+            wanted = expected.get(name, [])
+            if any_order and wanted:
+                wanted.sort(key=canonical)
+                made = sorted((_pick(one, wanted[0]) for one in made), key=canonical)
+            actual[name] = [_pick(one, wanted[index] if index < len(wanted) else one) for index, one in enumerate(made)]
+        assert _strict(_pick(actual, expected)) == _strict(expected)
+
+
+def _pick(whole, like):
+    return {key: whole[key] for key in like} if isinstance(like, dict) else whole
+
+
+def _strict(value):
+    """So that 1.0 equals 1, and True does not."""
+    return json.loads(canonical(value), parse_int=lambda digits: ("number", digits))

@@ -1,0 +1,108 @@
+"""The two spines, as the conformance cases drive them."""
+
+from contextlib import asynccontextmanager
+from unittest.mock import patch
+from uuid import uuid4
+
+from temporalio.common import WorkflowIDReusePolicy
+from temporalio.worker import Replayer, Worker
+
+import condor
+from cases import World
+from condor.temporal import CondorWorkflow, activities, start_run
+
+
+class Crash(BaseException):
+    """Passes through the spine's handling of errors, and leaves the call without a reply."""
+
+
+class OnAsyncio(World):
+    """Whenever the run has stopped, it is dropped and restored from what was last saved."""
+
+    async def start(self):
+        self.spine = condor.Spine(tools=self.tools, model=self.model)
+        self.revision = 0
+        self.run = self.spine.create(self.case["graph"], self.case.get("input"), run_id="run", save=self.save)
+        return await self.wait()
+
+    async def save(self, state, revision):
+        assert revision == self.revision + 1
+        self.state, self.revision = state, revision
+
+    async def wait(self):
+        while True:
+            try:
+                report = await self.run.proceed()
+            except Crash:
+                report = None
+            self.run = self.spine.restore(self.state, save=self.save)
+            if report:
+                assert self.run.report() == report
+                return report
+
+    async def answer(self, question, **answer):
+        try:
+            await self.run.answer(question, **answer)
+        except Crash:
+            self.run = self.spine.restore(self.state, save=self.save)
+
+    def cancel(self):
+        return self.run.cancel()
+
+    def crash(self):
+        raise Crash
+
+
+class InMemory(World):
+    """The run is never saved."""
+
+    async def start(self):
+        spine = condor.Spine(tools=self.tools, model=self.model)
+        self.run = spine.create(self.case["graph"], self.case.get("input"), run_id="run")
+        self.answer, self.wait = self.run.answer, self.run.proceed
+        return await self.wait()
+
+
+class OnTemporal(World):
+    def __init__(self, case, client):
+        super().__init__(case)
+        self.client = client
+        self.run = None
+
+    async def check(self):
+        async with working(self.client, self.tools, self.model) as self.queue:
+            try:
+                await super().check()
+            finally:
+                if self.run:
+                    history = await self.run.handle.fetch_history()
+                    await self.run.handle.cancel()
+                    await self.run.result()
+        if self.run:
+            await Replayer(workflows=[CondorWorkflow]).replay_workflow(history)
+
+    async def start(self):
+        # The cases name their run "run", which question ids and keys are made from.
+        options = {"id_reuse_policy": WorkflowIDReusePolicy.ALLOW_DUPLICATE}
+        with patch.object(self.client, "start_workflow", overriding(self.client.start_workflow, options)):
+            self.run = await start_run(
+                self.client, self.case["graph"], self.case.get("input"), run_id="run", task_queue=self.queue
+            )
+        self.answer, self.wait, self.cancel = self.run.answer, self.run.wait, self.run.cancel
+        return await self.wait()
+
+    def crash(self):
+        raise Crash
+
+
+def overriding(function, options):
+    return lambda *args, **given: function(*args, **given | options)
+
+
+@asynccontextmanager
+async def working(client, tools, model=lambda request: "Done."):
+    """A worker on a task queue of its own."""
+    queue = uuid4().hex
+    served = activities(tools=tools, model=model)
+    async with Worker(client, task_queue=queue, workflows=[CondorWorkflow], activities=served):
+        yield queue
