@@ -59,6 +59,8 @@ export class Run {
     this.windingDown = this.windDown.signal;
     setMaxListeners(0, this.signal, this.windingDown);
     if (records.some(({ error }) => error?.code === CEILING_EXCEEDED)) this.startNoMore();
+    // A crash may have come between a cancellation and the storing of the run's end.
+    else if (records.some(({ status }) => status === 'cancelled')) this.cancel();
   }
 
   get records(): StepRecord[] {

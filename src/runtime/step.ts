@@ -49,7 +49,10 @@ export class Step {
   async ask(query: Query): Promise<Answer> {
     const { run, record } = this;
     const turn = record.turns[this.replayed++] ?? (await this.raise(query));
-    if (turn.question && !turn.answer && !run.ending) await run.traffic.park(turn.question.id);
+    if (turn.question && !turn.answer && !run.ending) {
+      record.status = 'suspended';
+      await run.traffic.park(turn.question.id);
+    }
     if (!turn.answer) throw new StepEnd(run.ending ? 'cancelled' : 'suspended');
     const { decision, comment } = turn.answer;
     if (decision === 'deny') throw new StepEnd('denied', fault('denied', comment || 'No reason was given.'));

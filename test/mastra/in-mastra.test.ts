@@ -1,8 +1,8 @@
 import { Mastra } from '@mastra/core/mastra';
 import { RequestContext } from '@mastra/core/request-context';
-import { createWorkflow } from '@mastra/core/workflows';
+import { cloneWorkflow, createWorkflow } from '@mastra/core/workflows';
 import { Observability } from '@mastra/observability';
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { z } from 'zod';
 import { bindRoleAgents, openRun, reportOf } from '../../src/mastra/index.ts';
 import { startScriptedOpenAI } from '../support/scripted-openai.ts';
@@ -158,6 +158,28 @@ test('each step that runs has a span, and every span ends', async () => {
     [workflow.id, 'Step "b" failed: Down.'],
   ];
   await expect.poll(() => ended.map(({ entityId, errorInfo }) => [entityId, errorInfo?.message])).toEqual(expected);
+});
+
+test("Mastra's own restart takes up a run that could not be stored", async () => {
+  const { build, calls } = notingTools();
+  const { workflow } = build([call('a', 'write'), call('b', 'write')]);
+  const storage = sharedDatabase()();
+  inMastra(workflow, { storage });
+  vi.spyOn(storage.stores.workflows, 'persistWorkflowSnapshot')
+    .mockImplementationOnce(Object.getPrototypeOf(storage.stores.workflows).persistWorkflowSnapshot)
+    .mockRejectedValueOnce(new Error('The disk is full.'));
+  const run = await workflow.createRun();
+  await expect(run.start({ inputData: {} })).rejects.toThrow('The disk is full.');
+  expect(reportOf(await run.restart()).questions).toMatchObject([{ stepId: 'a', kind: 'in-doubt' }]);
+  expect(calls).toEqual(['a']);
+});
+
+test('a clone, which has lost the engine, runs nothing', async () => {
+  const { build, calls } = notingTools();
+  const clone = cloneWorkflow(build([call('a', 'write')]).workflow, { id: 'clone' });
+  inMastra(clone);
+  const result = await (await clone.createRun()).start({ inputData: {} });
+  expect([result.error.message, calls]).toEqual([expect.stringContaining('runs only in the workflow'), []]);
 });
 
 test('time travel, which would repeat calls, is refused', async () => {

@@ -34,6 +34,23 @@ test('a question can be listed and answered while another step still runs', asyn
   expect([(await result).status, calls]).toEqual(['success', ['b', 'c', 'a']]);
 });
 
+test("a step's second question stays listed while another step runs", async () => {
+  const { build, bindings, slowStarted, releaseSlow } = notingTools();
+  const tools = {
+    unsure: { effect: 'destructive', execute: () => ({ $clarification: 'Which?' }) },
+    slow: { effect: 'destructive', execute: bindings.tools.slow },
+  };
+  const built = build([call('a', 'unsure'), call('b', 'slow', { dependsOn: [] })], { tools });
+  await start(built);
+  const run = await openRun({ workflow: built.workflow, runId });
+  await run.answer('run:a:1', APPROVE);
+  const stopped = run.answer('run:b:1', APPROVE);
+  await slowStarted;
+  expect(await run.questions()).toMatchObject([{ id: 'run:a:2' }]);
+  releaseSlow();
+  await stopped;
+});
+
 describe.each([true, false])('fenced storage: %s', (fenced) => {
   test('of opposite answers from two processes one stands, and no answer to another question is lost', async () => {
     const { build, bindings, calls } = notingTools();
