@@ -7,7 +7,7 @@ import type { ResolvedStep } from '../../plan/resolved-plan.ts';
 import { namesValue, OUTPUT_WORDS } from './placeholder-words.ts';
 import type { Wrapped } from './wrappers.ts';
 
-const CODE = /`|=>|&&|[;{]\r?\n|\);|^#!|\bf["']|\.format\(|\b(?:echo|printf|export|const|let|def) [\w"'$-]/;
+const CODE = /`|=>|&&|[;{]\r?\n|\);|^#!|#include |\bf["']|\.format\(|\b(?:echo|printf|export|const|let|def) [\w"'$-]/;
 const MARKUP = /<\/|\/>| --?[a-z]|\busage:|^(?:git|npm|docker|kubectl|curl|pip) /im;
 
 /** How to take a wrapper around the id of a real step. */
@@ -57,7 +57,8 @@ function bareReading({ stepId, path }: Ref, written: string): Reading {
   const isMadeUp = /^\p{L}.*\d$/u.test(stepId);
   const last = keyOf(path.at(-1)) ?? 'item';
   const isField = last.length > 4 || namesValue(last);
-  if (!isField || written.startsWith('$') || stepId === '') return 'text';
+  if (!isField || stepId === '') return 'text';
+  if (written.startsWith('$')) return isMadeUp ? 'unclear' : 'text';
   if (OUTPUT_WORDS.has(keyOf(path[0]) ?? '')) return isMadeUp ? 'reference' : 'unclear';
-  return isMadeUp ? 'unclear' : 'text';
+  return isMadeUp || /\[\d+\]\./.test(written) ? 'unclear' : 'text';
 }

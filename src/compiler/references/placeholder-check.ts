@@ -3,10 +3,11 @@ import { reference, segment } from '../../expression/build.ts';
 import { printExpr, printRef } from '../../expression/print.ts';
 import type { StepNames } from '../../expression/step-names.ts';
 import type { ResolvedPlan, ResolvedStep } from '../../plan/resolved-plan.ts';
+import { isFillInName, isVariableName } from './fill-in-names.ts';
 import { kindOfText, type Place, type Reading, readingOf, spelledReference } from './other-spellings.ts';
 import { hasOutput, StepMentions } from './step-mentions.ts';
 import { fieldIn, type Marking, namesProduct, readTalk } from './step-talk.ts';
-import { isBlankInProse, isFillInName, isWrappedName, unwrap, WRAPPED, type Wrapped } from './wrappers.ts';
+import { isBlankInProse, isWrappedName, unwrap, WRAPPED, type Wrapped } from './wrappers.ts';
 
 /** A stand-in for a value, within a string. */
 export interface Finding extends Verdict {
@@ -22,13 +23,19 @@ interface Verdict {
 }
 
 const SUSPECT =
-  /[<{[$%]|output|result|response|from|step|node|task|here|your|holder|yyyy|\d\.[a-z]|ed[ _-]by|^'?(?:the |user.)?[a-z]+ed[ _]/i;
+  /[<{[$%]|output|result|response|from|step|node|task|here|your|holder|yyyy|\d\.[a-z]|ed[ _-]by|\]\.|_id_*$|^(?:[@#]|ref\b|replace|fill_|to_be_|'?(?:the |user.)?[a-z]+ed[ _])/i;
 const LONGEST_WHOLE = 200;
 const FILE_NAME = /^[^\s]+\.(?!output$|result$|text$)[a-z][a-z\d]{1,3}$/i;
 // Searching the user's message once for every stand-in would be quadratic, so the search has a budget, in characters.
 const SEARCH_BUDGET = 2 ** 26;
 const LABEL_ARGUMENT = /(?:title|subject|name|label|heading|folder|dir|column|field|key|format|pattern|tag)s?$/i;
 const DATE_MASK = /^(?:YYYY\W?MM\W?DD|(?:MM\WDD|DD\WMM)\WYYYY)/i;
+/** `@s1.id`, `#E1`, `ref:s1`, `output(s1)`, `outputs['s1']`, `%s1.id%`. The first group is the step. */
+const POINTER =
+  /^(?:[@#%]|\$?ref[:(] ?|(?:output|result)s?[([]['"]?)(\p{L}[\p{L}_-]*\d+)['"]?[)\]]?((?:\.\w+|\[\d+\])*)%?$/u;
+/** `step1.id` or `$2.id`, though no step has that id. */
+const NUMBERED_FIELD = /^(?:step_?|\$)\d+\.(?:id|[a-z]+_id)$/i;
+const JOINED_IN_PROSE = /(?<![\w"'])[a-z]\w{0,60}_from_(?:step_?|s)\d+\b/gi;
 const UNCLEAR: Verdict = { references: [], isCertain: false };
 
 /** The one cheap test that most strings leave by: no braces, and nothing that a stand-in is made of. */
@@ -58,13 +65,20 @@ export class PlaceholderCheck {
     let kind: Place | undefined;
     for (const [from, to] of prose) {
       const stretch = text.slice(from, to);
-      if (!/[<{[$%]/.test(stretch)) continue;
+      if (!/[<{[$%]|_from_/i.test(stretch)) continue;
       kind ??= kindOfText(text);
+      const known = findings.length;
       for (const { 0: written, index } of stretch.matchAll(WRAPPED)) {
         const start = from + index;
         const place = kind !== 'code' && text[start - 1] === '/' ? 'address' : kind;
-        const verdict = this.#within(unwrap(written), place, step);
+        const verdict = this.#within(unwrap(written), place, step, text, start);
         if (verdict && !this.#isUsersOwn(written)) findings.push({ ...verdict, start, end: start + written.length });
+      }
+      if (findings.length > known || kind !== 'prose') continue;
+      for (const { 0: written, index } of stretch.matchAll(JOINED_IN_PROSE)) {
+        const verdict = /_(?:id|output|result)_from|_step/i.test(written) && this.#talk(written, 'joined', step);
+        if (!verdict || this.#isUsersOwn(written)) continue;
+        findings.push({ ...verdict, isCertain: false, start: from + index, end: from + index + written.length });
       }
     }
     return findings;
@@ -75,7 +89,8 @@ export class PlaceholderCheck {
     if (text.length > LONGEST_WHOLE) return undefined;
     const bare = text.trim().replace(/^(["'`])(.*)\1$/, '$2');
     const name = at.findLast((key) => typeof key === 'string') ?? '';
-    const verdict = this.#alone(bare, step, LABEL_ARGUMENT.test(name));
+    const isLabel = LABEL_ARGUMENT.test(name);
+    const verdict = this.#alone(bare, step, isLabel) ?? (!isLabel && isVariableName(bare, name) ? UNCLEAR : undefined);
     return verdict && !this.#isUsersOwn(bare) ? { ...verdict, start: 0, end: text.length } : undefined;
   }
 
@@ -88,8 +103,11 @@ export class PlaceholderCheck {
       if (verdict) return verdict;
     }
     if (isWrappedName(text)) return UNCLEAR;
+    const [, id = '', path] = POINTER.exec(text) ?? [];
+    if (this.#names.has(id)) return { references: [`{{${id}${path}}}`], isCertain: false };
     const bare = /^\S+\.\S+$/.test(text) ? this.#spelled({ opening: '', inner: text }, 'alone', step) : undefined;
     if (bare) return bare;
+    if (NUMBERED_FIELD.test(text)) return UNCLEAR;
     // A wrapper among other words is judged on its own, and an address or a line of code is no phrase.
     if (/[<{$=;"\n]|:\/\/|\[\p{L}|^\[/u.test(text)) return undefined;
     if (/^(?:step|node)_\d+$/.test(text)) {
@@ -97,16 +115,22 @@ export class PlaceholderCheck {
     }
     if (FILE_NAME.test(text) && !/^output_(?:of|from)_|(?:of|from)_step_?\d/i.test(text)) return undefined;
     const marking = /\s/.test(text) ? 'prose' : 'joined';
+    // In "Files from S3", that is not the step `s3`.
+    const capital = marking === 'prose' ? /\b[A-Z]\d\b/.exec(text)?.[0] : undefined;
+    if (capital !== undefined && !this.#names.has(capital) && !/\b(?:step|output)\b/i.test(text)) return undefined;
     const talk = this.#talk(text, marking, step);
     if (talk) return isLabel ? { ...talk, isCertain: false } : talk;
     if (isFillInName(text)) return UNCLEAR;
     return !isLabel && (DATE_MASK.test(text) || namesProduct(text, marking, this.#mentioned)) ? UNCLEAR : undefined;
   }
 
-  #within(wrapped: Wrapped, place: Place, step: ResolvedStep): Verdict | undefined {
+  #within(wrapped: Wrapped, place: Place, step: ResolvedStep, text: string, start: number): Verdict | undefined {
     const spelled = this.#spelled(wrapped, place, step);
     if (spelled || place === 'code') return spelled;
-    return this.#wrappedTalk(wrapped, step) ?? (isBlankInProse(wrapped, place !== 'prose') ? UNCLEAR : undefined);
+    // A route such as `/users/<user_id>` is text, but a URL with a blank cannot be fetched.
+    const isMarkup = place === 'address' ? !/^https?:/.test(text) : place !== 'prose';
+    const isBlank = isBlankInProse(wrapped, isMarkup, text.slice(Math.max(0, start - 7), start));
+    return this.#wrappedTalk(wrapped, step) ?? (isBlank ? UNCLEAR : undefined);
   }
 
   #spelled(wrapped: Wrapped, place: Place, step: ResolvedStep): Verdict | undefined {

@@ -15,10 +15,14 @@ const FIELD_WORDS =
   time title token uri url user username value variable`);
 /** Words of a sentence or a question, which a description of a value has no use for. */
 const SENTENCE_WORDS = set(`i we you he she they it me us my our is are was were be been has have had do does did will
-  would can could should must not no please how why what when where who which if`);
+  would can could should must not no please how why what when where who which if failed crashed stopped`);
 const COMMANDS =
   set(`add check compare continue copy delete explain fix improve log move print read remove repeat restart
-  resume retry review save see send show skip start update verify`);
+  resume retry review save see select send show skip start update verify`);
+/** What a step does to make a value. An "attached file" or an "automated message" needs none. */
+const PRODUCED =
+  set(`calculated computed converted detected downloaded expanded extracted fetched found generated identified
+  modified obtained paraphrased recognized retrieved returned rewritten simplified summarized transcribed translated`);
 
 const WORDS = /\p{Lu}+(?!\p{Ll})|\p{Lu}?[\p{Ll}\p{Lo}\p{M}]+|\p{N}+/gu;
 
@@ -45,6 +49,10 @@ export function isSentence(words: readonly string[]): boolean {
 
 export function isNumber(word: string | undefined): boolean {
   return word !== undefined && /^\d+$/.test(word);
+}
+
+export function isProduced(word: string | undefined): boolean {
+  return word !== undefined && PRODUCED.has(word);
 }
 
 export function isParticiple(word: string | undefined): boolean {

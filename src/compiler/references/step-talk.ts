@@ -35,7 +35,7 @@ interface Source {
 }
 
 export function readTalk(phrase: string, marking: Marking, mentions: StepMentions): Talk | undefined {
-  const words = significantWords(phrase);
+  const words = significantWords(phrase.replace(/^(?:to|will) be /i, ''));
   if (words.length > MOST_WORDS || (marking === 'prose' && isSentence(words))) return undefined;
   for (const [index, word] of words.entries()) {
     const talk = LINKS.has(word) && readOrigin(words.slice(0, index), word, words.slice(index + 1), marking, mentions);
@@ -87,7 +87,9 @@ function readOrigin(
   const fits = {
     wrapped: source.isDistinct || isValue,
     joined: link === 'from' ? source.isDistinct || !isSentence(what) : isOutput || (source.isDistinct && isValue),
-    prose: source.isDistinct ? isValue && (link !== 'of' || isOutput) : what.includes('output'),
+    prose: source.isDistinct
+      ? (isValue || (what.length === 0 && after.includes('step'))) && (link !== 'of' || isOutput)
+      : what.includes('output'),
   };
   if (!fits[marking]) return undefined;
   const rest = source.rest.filter((word) => !OUTPUT_WORDS.has(word));
@@ -123,7 +125,8 @@ function readSource(words: readonly string[], mentions: StepMentions): Source | 
   }
   if (lead > 0 && isNumber(words[lead])) return { steps: [], isDistinct: true, rest: words.slice(lead + 1) };
   const [which = '', noun = ''] = words;
-  const isEarlier = EARLIER_WORDS.has(which) && (STEP_WORDS.has(noun) || noun === 'tool');
+  const isOutput = which === 'previous' && OUTPUT_WORDS.has(noun);
+  const isEarlier = EARLIER_WORDS.has(which) && (STEP_WORDS.has(noun) || noun === 'tool' || isOutput);
   return isEarlier ? { steps: [], isDistinct: true, rest: words.slice(2) } : undefined;
 }
 

@@ -1,4 +1,4 @@
-import { isNumber, isParticiple, namesValue, OUTPUT_WORDS, wordsOf } from './placeholder-words.ts';
+import { isNumber, isParticiple, isProduced, namesValue, OUTPUT_WORDS, wordsOf } from './placeholder-words.ts';
 
 /** A name or description between marks, as template languages have them. */
 export interface Wrapped {
@@ -26,6 +26,8 @@ const MARKS = /^([$%#]?[{[]|\$\(|<<?|[$%])(.*?)(?:%?[}\]]%?|>>?|\)?\$|[)%])?$/s;
 const AFTER_WRAPPER = /^(?:[._[]\S*)?$/;
 // A model's own numbered variables, with one mark or both: `$v2`, `var1.id$`, `%NODE_2%_output%`.
 const VARIABLE = /^(?:\$[a-z]+\d+|[a-z]+\d+\.[\w. ]+\$|%\w+%\w+%)$/;
+const GUID = /^[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}$/i;
+const GREETING = /\b(?:dear|hi|hello) $/i;
 const LAYOUT_TAGS = /^(?:[abipu]|br|hr|em|h[1-6]|[ou]l|li|t[dhr]|div|span|html|head|pre|strong|table)$/i;
 
 export function unwrap(text: string): Wrapped {
@@ -51,10 +53,10 @@ function describesValue({ opening, inner }: Wrapped): boolean {
     case '<<':
       return isName && !LAYOUT_TAGS.test(inner);
     case '{':
-      return isName && !inner.includes(',') && inner.length > 1;
+      return isName && !inner.includes(',') && inner.length > 1 && !GUID.test(inner);
     // `[WIP]`, `%smith%` and `$x$` are everyday text, so these must say what they stand for.
     case '[':
-      return isName && !inner.includes(',') && (hasValueWord || asksToBeFilled(inner));
+      return isName && !inner.includes(',') && (hasValueWord || asksToBeFilled(inner, opening));
     case '%':
       return isName && hasValueWord && (words.length > 1 || inner === inner.toUpperCase());
     case '$':
@@ -67,26 +69,19 @@ function describesValue({ opening, inner }: Wrapped): boolean {
 }
 
 /** Whether a wrapper in the middle of a text is a blank to fill. Braces there are left alone, as format strings. */
-export function isBlankInProse({ opening, inner }: Wrapped, isMarkup: boolean): boolean {
+export function isBlankInProse({ opening, inner }: Wrapped, isMarkup: boolean, before: string): boolean {
   if (opening !== '[' && opening !== '<') return false;
-  return asksToBeFilled(inner) || (opening === '<' && !isMarkup && /^[a-z]+(?:_[a-z]+)+$/i.test(inner));
+  if (asksToBeFilled(inner, opening) || (GREETING.test(before) && wordsOf(inner).at(-1) === 'name')) return true;
+  // Straight after a word, as in `vector<size_t>`, it is a type.
+  return opening === '<' && !isMarkup && !/\w$/.test(before) && /^[a-z]+(?:_[a-z]+)+$/i.test(inner);
 }
 
 /** `[Your Name]`, `<insert link here>`, `[extracted text]`. */
-function asksToBeFilled(inner: string): boolean {
+function asksToBeFilled(inner: string, opening: string): boolean {
   const words = wordsOf(inner);
   const [first = ''] = words;
   if (words.length < 2 || words.length > 8 || /[=:"]/.test(inner)) return false;
   if (first === 'insert' || words.includes('placeholder')) return true;
-  return words.some(namesValue) && (first === 'your' || words.at(-1) === 'here' || isParticiple(first));
-}
-
-/** `user_text_here`, `YOUR_API_KEY`, `text goes here`: says with no wrapper that something should replace it. */
-export function isFillInName(text: string): boolean {
-  const words = wordsOf(text);
-  if (!/^[\w -]+$/.test(text) || !words.some(namesValue)) return text === 'PLACEHOLDER';
-  const isHere = words.at(-1) === 'here';
-  if (words[0] === 'user' && /^(?:provided|specified|supplied|given)$/.test(words[1] ?? '')) return true;
-  if (text.includes(' ')) return isHere && words.length <= 6 && (words[0] === 'insert' || words.at(-2) === 'goes');
-  return isHere || words[0] === 'your' || (text.includes('_') && words.at(-1) === 'placeholder');
+  const isMade = opening === '[' ? isProduced(first) : isParticiple(first);
+  return words.some(namesValue) && (first === 'your' || words.at(-1) === 'here' || isMade);
 }

@@ -77,11 +77,40 @@ describe('any other stand-in', () => {
     'total_from_order',
     '{it}',
     'echo "${order.id}" && exit',
+    'REPLACE_ME',
+    'PLACEHOLDER_ORDER_ID',
+    'TO_BE_FILLED',
+    'replace with the actual id',
+    'previous_result',
+    '$prev',
+    'from step 3',
+    'to be determined from step 3',
+    'id_from_previous_response',
+    'step9.id',
+    'order.items[0].id',
+    '$.s1.total',
+    '@s1.total',
+    'ref:s1',
+    "outputs['s1']",
+    'Dear [Customer Name], welcome',
+    'https://shop.test/orders/<order_id>',
+    'Order ORDER_ID_FROM_STEP_3 was refunded',
   ])('%s is refused', (written) => {
     const { errors, step } = given(written);
     expect(errors).toMatchObject([{ code: 'placeholder-arg', message: expect.stringContaining('$literal') }]);
     expect(step.faulty).toEqual([['deep', 0, 'value']]);
     expect(given({ $literal: written }).errors).toEqual([]);
+  });
+
+  it.each([
+    ['order_id', 'ORDER_ID', 1],
+    ['orderId', 'order_id', 1],
+    ['id', 'retrieved_user_id', 1],
+    ['id', 'order_id', 0],
+    ['column', 'ORDER_ID', 0],
+    ['field_id', 'CUSTOMER_ID', 0],
+  ])('as the argument %s, %s makes %i errors', (name, written, count) => {
+    expect(given(written, name).errors).toHaveLength(count);
   });
 
   it('suggests a field, but never binds the whole output for it', () => {
@@ -148,6 +177,17 @@ describe('ordinary text', () => {
     'Step 2: whisk the eggs',
     'Photos from the last trip',
     'Enter your name here',
+    '[Automated message] The build passed',
+    'See [attached document] for details',
+    'std::vector<size_t> is faster',
+    '#include <unordered_map>',
+    'SELECT result FROM s1',
+    'Build failed in step 3',
+    'Files from S1',
+    '{A50E8400-E29B-41D4-A716-446655440000}',
+    '@ann42',
+    'Add the route /users/<user_id>',
+    'smith[Author Name] AND asthma',
   ])('%s is left alone', (text) => {
     expect(given(text)).toMatchObject({ errors: [], repairs: [], step: { literalArgs: { deep: [{ value: text }] } } });
   });
