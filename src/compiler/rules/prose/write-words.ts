@@ -39,7 +39,7 @@ export const READ_WORDS = wordSet(
 export const TEXT_NOUNS = wordSet(
   'summary report list table text answer response reply message note plan outline comment description content result ' +
     'document doc title label tag link image chart section paragraph item entry field data information detail review ' +
-    'code file story article post itinerary recipe question feedback translation user it them',
+    'bullet heading row column line code file story article post itinerary recipe question feedback translation user it them',
 );
 
 /** Splits prose or an id into lower-case words. */
