@@ -18,18 +18,20 @@ export function deriveMedicalMode(signals: MedicalSignals, planToolIds: Iterable
 }
 
 const CLINICAL =
-  '(?:in|out)?patients?|medications?|medicines?|medical|clinical|prescriptions?|prescribe|allerg(?:y|ies)|diagnos[ei]s|immuni[sz]ations?|vaccinations?|pharmacy|drugs?|symptoms?|careplans?|fhir|ehr|hl7|icd|rxnorm|snomed|loinc';
+  '(?:in|out)?patients?|medications?|medicines?|medical|clinical|prescriptions?|prescribe|allerg(?:y|ies)|diagnos[ei]s|immuni[sz]ations?|vaccinations?|pharmacy|drugs?|symptoms?|careplans?|dosages?|diagnostic ?reports?|vital ?signs?|health ?records?|fhir|ehr|hl7|icd|rxnorm|snomed|loinc';
 // These also name weather, contracts and databases, so they count only as what a tool is about.
 const SOMETIMES_CLINICAL = 'conditions?|observations?|encounters?|procedures?|labs?|vitals|referrals?';
 const VERB = 'get|list|read|search|find|fetch|lookup|add|create|record|order|update|write|delete|remove';
 
-const ANY_PART = new RegExp(`${CLINICAL}|${SOMETIMES_CLINICAL}`, 'i');
+const EVERYDAY = / (?:(?:weather|road|terms and) conditions?|(?:stored|db|sql)(?: \.)? procedures?|eleven labs)(?= )/g;
+
+const ANY_PART = new RegExp(`${CLINICAL}|${SOMETIMES_CLINICAL}|diagnostic|vital|health`, 'i');
 const CLINICAL_WORDS = new RegExp(
-  ` (?:${CLINICAL}) |^ (?:(?:${VERB}) )?(?:${SOMETIMES_CLINICAL}) | (?:${SOMETIMES_CLINICAL}) (?:\\.|${VERB}) `,
+  ` (?:${CLINICAL}) |^ (?:(?:${VERB}) )?(?:${SOMETIMES_CLINICAL}) | (?:${SOMETIMES_CLINICAL}) (?:\\.|${VERB}) | (?:${VERB}) (?:encounters?|vitals|lab results?) `,
 );
 
 function isClinicalTool(id: string): boolean {
   if (!ANY_PART.test(id)) return false;
   const words = id.match(/[A-Z]+7?(?![a-z])|[A-Z]?[a-z]+7?|\./g) ?? [];
-  return CLINICAL_WORDS.test(` ${words.join(' ').toLowerCase()} `);
+  return CLINICAL_WORDS.test(` ${words.join(' ').toLowerCase()} `.replace(EVERYDAY, ' other'));
 }

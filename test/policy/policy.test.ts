@@ -26,6 +26,10 @@ describe('medical mode', () => {
     'mcp__app__condition_create',
     'list_conditions',
     'icd10-lookup',
+    'DiagnosticReport.read',
+    'get_vital_signs',
+    'mcp__epic__list_encounters',
+    'weather_conditions_for_patient',
   ])('%s is a clinical tool', (id) => expect(deriveMedicalMode({}, [id])).toBe(true));
 
   test.each([
@@ -37,6 +41,10 @@ describe('medical mode', () => {
     'label_issue',
     'run_stored_procedure',
     'get_diagnostics',
+    'ElevenLabs.speak',
+    'terms_and_conditions.get',
+    'stored_procedure_list',
+    'weather_condition_get',
   ])('%s is not', (id) => expect(deriveMedicalMode({ flowKey: 'support' }, [id])).toBe(false));
 });
 
