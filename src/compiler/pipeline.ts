@@ -31,7 +31,7 @@ export function lowerInput(
   report: Report,
 ): CheckingOrder | undefined {
   const templates = findTemplates(context.workflowTemplateIds, context.templates);
-  const draft = readPlan(input, report);
+  const draft = readPlan(input, report, templates.length > 0);
   if (draft === undefined) return undefined;
   const entries = ensureFinal(mergeTemplates(draft, templates, report), draft, report);
   const plan = linkSteps(entries, draft, report);

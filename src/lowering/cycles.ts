@@ -11,7 +11,7 @@ export function reportCycle(plan: ResolvedPlan, path: readonly ResolvedStep[], r
   const arrows = [...path, first].map((step) => quote(step.id)).join(' → ');
   const message =
     path.length === 1
-      ? `It waits for itself: ${arrows}. Name the step that it should follow or read instead.`
+      ? `It waits for itself: ${arrows}. ${lastIteration(path) ?? 'Name the step that it should follow or read instead.'}`
       : `Each of these steps waits for the next: ${arrows}. ${adviceFor(path)}`;
   report.error('cycle', siteOfEdge(plan, first, path[1] ?? first), message);
 }
@@ -21,7 +21,15 @@ function adviceFor(path: readonly ResolvedStep[]): string {
   if (has('final')) return 'The final waits for every other step, so none can depend on it.';
   if (has('approval')) return 'A step listed after an approval waits for it: list what the approval reads before it.';
   if (has('loop')) return 'A loop waits for all that its body waits for, and runs before any step that reads its body.';
-  return 'Remove one of these dependencies; to repeat steps, use a loop.';
+  return lastIteration(path) ?? 'Remove one of these dependencies; to repeat steps, use a loop.';
+}
+
+/** In a loop's body, a step that reads itself or a later one most likely means the iteration before. */
+function lastIteration(path: readonly ResolvedStep[]): string | undefined {
+  const [reader, later = reader] = path;
+  if (reader?.loop === undefined || later?.loop !== reader.loop) return undefined;
+  if (!reader.reads.some(({ producer }) => producer === later)) return undefined;
+  return `To read what ${quote(later.id)} gave in an earlier iteration, start with "loop.last." and end with a fallback after ??.`;
 }
 
 function siteOfEdge(plan: ResolvedPlan, from: ResolvedStep, to: ResolvedStep): ReturnType<ResolvedPlan['site']> {

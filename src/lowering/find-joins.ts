@@ -7,6 +7,7 @@ export function findJoins(order: readonly Vertex[]): void {
   const bits = new Bits();
   for (const vertex of order) {
     vertex.ownerGuard = ownerGuardOf(vertex, bits);
+    if (vertex.step.arm === 'both' && vertex.isWritten) joinOwnBranch(vertex, bits);
     let needed = ALWAYS;
     for (const need of vertex.needs) needed = both(needed, guardAsSeen(need, vertex, bits));
     const joined = needed === ALWAYS ? 0n : conflictsIn(needed) && conflictsIn(needed) & ~enclosingArms(vertex, bits);
@@ -63,6 +64,16 @@ function enclosingArms({ step }: Vertex, bits: Bits): bigint {
   return arms;
 }
 
+/** A step that both arms list runs on either. Where it needs steps of one arm only, the branch stands for the other. */
+function joinOwnBranch(vertex: Vertex, bits: Bits): void {
+  const branch = vertex.owner as Vertex;
+  const bit = bits.of(branch.step);
+  const inArms = new Set(vertex.needs.filter((need) => bitsOf(need.guard) & bit));
+  if (inArms.size === 0 || conflictsIn([...inArms].map(({ guard }) => guard).reduce(both)) & bit) return;
+  vertex.needs = vertex.needs.filter((need) => !inArms.has(need));
+  vertex.joins = [[...inArms, branch]];
+}
+
 /** Moves the needs under the `joined` branches into joins, one for each set that branches connect. */
 function formJoins(vertex: Vertex, joined: bigint, bits: Bits): Guard {
   const plain: Vertex[] = [];
@@ -90,7 +101,7 @@ function formJoins(vertex: Vertex, joined: bigint, bits: Bits): Guard {
     taken |= branches;
   }
   vertex.needs = plain;
-  vertex.joins = joins.map(({ anyOf }) => anyOf);
+  vertex.joins = vertex.joins.concat(joins.map(({ anyOf }) => anyOf));
   for (const { anyOf } of joins) {
     const guards = anyOf.map((need) => guardAsSeen(need, vertex, bits));
     const common = guards.reduce(shared);

@@ -23,7 +23,7 @@ const FIELD_NAMES = new NearNames(['steps', 'userMessage', 'costCeilingCents']);
 const SHAPE = 'Write it as {"steps": [...]}.';
 
 /** Goes through wrappers such as `{"plan": …}`, and JSON given as text, down to the list of steps. */
-export function readEnvelope(json: PlainJson, faults: Faults): Envelope {
+export function readEnvelope(json: PlainJson, faults: Faults, mayBeEmpty: boolean): Envelope {
   const fields: Fields = { known: new Map(), unknown: [], clashes: [] };
   const flaws = [...json.flaws];
   let { simple } = json;
@@ -57,7 +57,7 @@ export function readEnvelope(json: PlainJson, faults: Faults): Envelope {
   }
   const head = readHead(fields, faults);
   const pointer = at.pointer;
-  const steps = isList(at.value) && at.value.length > 0 ? at.value : undefined;
+  const steps = isList(at.value) && (at.value.length > 0 || mayBeEmpty) ? at.value : undefined;
   if (isJsonObject(at.value) && at.key !== 'steps') {
     const near = fields.unknown.find(({ key }) => FIELD_NAMES.to(key).includes('steps'));
     if (near?.value && !COMMENTARY.has(fold(near.key))) reportUnknown(near, faults);

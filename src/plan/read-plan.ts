@@ -16,15 +16,16 @@ import { isExactStep, listWrittenSteps, type WrittenStep } from './written-steps
 /**
  * Reads a plan from a model's text or from a value, and reports what is wrong with its shape. It gives no draft only
  * where no steps can be had. It never throws, and never changes `input`, with which the draft may share parts.
+ * A plan `mayBeEmpty` where templates bring the steps.
  */
-export function readPlan(input: unknown, report: Report): Draft | undefined {
+export function readPlan(input: unknown, report: Report, mayBeEmpty = false): Draft | undefined {
   const json = toJson(input);
   if (json instanceof Unreadable) {
     report.error(json.code, WHOLE_PLAN, json.message);
     return undefined;
   }
   const faults = new Faults(report);
-  const envelope = readEnvelope(json, faults);
+  const envelope = readEnvelope(json, faults, mayBeEmpty);
   const { head, steps, pointer } = envelope;
   if (steps === undefined) {
     reportFlaws(envelope.flaws, [], report);

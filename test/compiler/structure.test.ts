@@ -2,6 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { compile, InvalidRequestError, LIMITS, normalize, Severity } from '../../src/index.ts';
 import {
   agent,
+  approval,
   branch,
   call,
   catalog,
@@ -12,6 +13,7 @@ import {
   loop,
   parallel,
   reading,
+  write,
 } from '../support/plans.ts';
 
 const final = (id, more?) => ({ id, kind: 'final', ...more });
@@ -154,4 +156,20 @@ test.each([
   const attempt = () => compile({ plan: name === 'no plan' ? undefined : { steps: [call('a')] }, ...request });
   expect(attempt).toThrow(InvalidRequestError);
   expect(attempt).toThrow(message);
+});
+
+test('an approval that guards no write, before a write that does not wait for it, earns a warning', () => {
+  const steps = [call('order'), approval('ap'), write('pay', ['order'])];
+  expect(compileSteps([...steps, agent('summary')])).toMatchObject({
+    ok: true,
+    diagnostics: [{ code: 'approval-bypassed', severity: Severity.WARNING, stepId: 'pay' }],
+  });
+  expect(
+    compileSteps([...steps, call('check', ['ap']), loop('l', [write('mail')], { dependsOn: ['check'] })]).diagnostics,
+  ).toEqual([]);
+});
+
+test('a cycle through a read in a loop points to the iteration before', () => {
+  const [error] = errorsOf(compileSteps([loop('l', [reading('page', 'page.next ?? null')])]));
+  expect(error).toMatchObject({ code: 'cycle', message: expect.stringContaining('loop.last.') });
 });

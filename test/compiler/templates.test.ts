@@ -1,6 +1,17 @@
 import { expect, test } from 'vitest';
 import { assertSkeletonsValid, DETERMINISTIC_TEMPLATE_IDS, normalize, Origin } from '../../src/index.ts';
-import { agent, branch, call, catalog, compileSteps, faultsOf, graphOf, reading, shownTo } from '../support/plans.ts';
+import {
+  agent,
+  branch,
+  call,
+  catalog,
+  compileSteps,
+  faultsOf,
+  graphOf,
+  reading,
+  sequential,
+  shownTo,
+} from '../support/plans.ts';
 
 const context = { workflowTemplateIds: ['diagnosis-engine'] };
 const order = ({ levels }) => levels.map(({ stepIds }) => stepIds.join(' ')).join(' | ');
@@ -57,4 +68,14 @@ test("a host's template that is not deterministic yields its steps and its final
   expect(order(graph)).toBe('first | fetch | check | answer');
   expect(graph).toMatchObject({ costCeilingCents: 7, tools: [{ id: 'read' }, { id: 'write' }] });
   expect(faultsOf([call('check', []), call('check', [])], loose)).toEqual(['duplicate-id@check']);
+});
+
+test('the model may leave all the work to a template', () => {
+  expect(order(graphOf([], context))).toBe(DIAGNOSIS);
+  expect(faultsOf([])).toEqual(['invalid-plan@']);
+});
+
+test("a group that lists the model's final does not miss it", () => {
+  const steps = [sequential('all', [call('lookup'), { id: 'mine', kind: 'final' }])];
+  expect(order(graphOf(steps, context))).toBe(`lookup | ${DIAGNOSIS}`);
 });

@@ -11,6 +11,8 @@ interface List {
   readonly owner: ResolvedStep;
   readonly field: ListField;
   readonly members: Map<ResolvedStep, number>;
+  /** For each member, the nearest approval listed before it. */
+  readonly approvalBefore: Map<ResolvedStep, ResolvedStep>;
 }
 
 /** Gives each listed step its one owner, and each owner its lists. Returns whether any step owns a list. */
@@ -19,7 +21,7 @@ export function assignOwners(plan: ResolvedPlan, report: Report): boolean {
     listsOf(owner.source).map(([field, ids]) => ({
       owner,
       field,
-      members: findMembers(plan, owner, field, ids, report),
+      ...findMembers(plan, owner, field, ids, report),
     })),
   );
   const homes = new Map<ResolvedStep, List[]>();
@@ -50,7 +52,7 @@ function findMembers(
   field: ListField,
   ids: readonly string[],
   report: Report,
-): List['members'] {
+): Pick<List, 'members' | 'approvalBefore'> {
   const members: List['members'] = new Map();
   for (const [position, id] of ids.entries()) {
     const member = plan.byId.get(id);
@@ -62,7 +64,13 @@ function findMembers(
       report.error('invalid-plan', plan.site(owner, field, position), message);
     }
   }
-  return members;
+  const approvalBefore: List['approvalBefore'] = new Map();
+  let approval: ResolvedStep | undefined;
+  for (const member of owner.source.kind === 'parallel' ? [] : members.keys()) {
+    if (approval !== undefined) approvalBefore.set(member, approval);
+    if (member.source.kind === 'approval') approval = member;
+  }
+  return { members, approvalBefore };
 }
 
 /** Models often list a step both in an arm and in the body around that arm. The innermost list is then meant. */
@@ -73,20 +81,30 @@ function chooseHome(
   homes: ReadonlyMap<ResolvedStep, readonly List[]>,
   report: Report,
 ): List {
-  const holds = (outer: List, inner: List): boolean => {
+  /** The member of `outer` that `inner` lies in. */
+  const entryFor = (outer: List, inner: List): ResolvedStep | undefined => {
     let at: ResolvedStep | undefined = inner.owner;
     for (let depth = 0; at !== undefined && depth < LIMITS.nesting; depth += 1, at = homes.get(at)?.at(-1)?.owner) {
-      if (outer.members.has(at)) return true;
+      if (outer.members.has(at)) return at;
     }
-    return false;
+    return undefined;
   };
-  const home = candidates.reduce((innermost, list) => (holds(innermost, list) ? list : innermost));
+  const home = candidates.reduce((innermost, list) => (entryFor(innermost, list) ? list : innermost));
   for (const list of candidates) {
     if (list.owner === home.owner) continue;
     const site = plan.site(list.owner, list.field, list.members.get(step) ?? 0);
     const also = `${quote(step.id)} is also listed by ${quote(home.owner.id)}`;
-    if (!holds(list, home)) {
+    const entry = entryFor(list, home);
+    if (entry === undefined) {
       const advice = 'A step belongs to one list: give each a step of its own, or put this one after both.';
+      report.error('invalid-plan', site, `${also}. ${advice}`);
+      break;
+    }
+    // Leaving the step to `entry` moves it up the list, which must not take it past an approval.
+    const approval = list.approvalBefore.get(step);
+    const isPassed = approval && (list.members.get(approval) ?? 0) > (list.members.get(entry) ?? 0);
+    if (isPassed && !homes.get(approval)?.some((inner) => entryFor(list, inner) === entry)) {
+      const advice = `There it would not wait for the approval ${quote(approval.id)}. List it once, after the approval.`;
       report.error('invalid-plan', site, `${also}. ${advice}`);
       break;
     }

@@ -4,7 +4,7 @@ import { quote } from '../../diagnostics/wording.ts';
 import type { Draft, DraftStep } from '../../plan/draft.ts';
 import { writePlanJson } from '../../plan/plan-json.ts';
 import type { Template } from '../../templates/templates.ts';
-import { type Entry, entriesOf, siteIn } from './entries.ts';
+import { type Entry, entriesOf, listsOf, siteIn } from './entries.ts';
 
 /**
  * Puts the templates' steps after the model's. Of several finals, a deterministic template's wins, then the model's.
@@ -23,6 +23,7 @@ export function mergeTemplates(draft: Draft, templates: readonly Template[], rep
     added.filter(isFinal).findLast(isFixed) ?? (written.some(isFinal) ? undefined : added.findLast(isFinal));
   const merged = indexById(added.filter((entry) => !isFinal(entry) || entry === final));
 
+  const leftOut = new Set<string>();
   const own = written.filter((entry) => {
     const sameId = merged.get(entry.source.id);
     const twin = sameId?.templateId === undefined ? undefined : sameId;
@@ -30,6 +31,7 @@ export function mergeTemplates(draft: Draft, templates: readonly Template[], rep
     if (final !== undefined && isFinal(entry)) {
       const message = `The template ${quote(final.templateId)} writes the answer, so this final was left out.`;
       report.repair('invalid-plan', siteIn(draft, entry, []), message);
+      leftOut.add(entry.source.id);
       return false;
     }
     if (twin === undefined) return true;
@@ -39,7 +41,16 @@ export function mergeTemplates(draft: Draft, templates: readonly Template[], rep
     } else merged.set(entry.source.id, entry);
     return false;
   });
-  return [...own, ...merged.values()];
+  return [...own.map((entry) => withoutLastMember(entry, leftOut)), ...merged.values()];
+}
+
+/** An arm or group that ended with the model's final must not go on naming it. */
+function withoutLastMember(entry: Entry, ids: ReadonlySet<string>): Entry {
+  let { source } = entry;
+  for (const [field, list] of listsOf(source)) {
+    if (field !== 'body' && ids.has(list.at(-1) ?? '')) source = { ...source, [field]: list.slice(0, -1) };
+  }
+  return source === entry.source ? entry : { ...entry, source };
 }
 
 const isFinal = ({ source }: Entry): boolean => source.kind === 'final';

@@ -11,7 +11,8 @@ export function unambiguousApprovals({ plan, lowered, report }: CheckingOrder): 
   if (!plan.steps.some(({ source }) => source.kind === 'approval')) return;
   for (const node of lowered.nodes) {
     const { step } = node;
-    const approvals = node.needs.filter(isApproval);
+    const oneSided = step.arm === 'both' ? node.joins.find((join) => join.includes(node.owner as Vertex)) : undefined;
+    const approvals = (oneSided ? node.needs.concat(oneSided) : node.needs).filter(isApproval);
     const approval = approvals.find((need) => isOutside(step, branchEndedBy(need.step)));
     if (approval !== undefined) {
       const branch = (branchEndedBy(approval.step) as ResolvedStep).id;
