@@ -173,3 +173,11 @@ test('a cycle through a read in a loop points to the iteration before', () => {
   const [error] = errorsOf(compileSteps([loop('l', [reading('page', 'page.next ?? null')])]));
   expect(error).toMatchObject({ code: 'cycle', message: expect.stringContaining('loop.last.') });
 });
+
+test('what follows an arm through dependsOn counts toward that path of the ceiling', () => {
+  const costly = (id, after) => call(id, [after], { toolId: 'costly' });
+  const steps = [branch('c', [call('a')], [call('b')]), costly('a2', 'a'), costly('a3', 'a2'), costly('b2', 'b')];
+  expect(faultsOf(steps, { costCeilingCents: 14 })).toEqual(['cost-ceiling-exceeded@']);
+  expect(faultsOf(steps, { costCeilingCents: 15 })).toEqual([]);
+  expect(faultsOf(steps.slice(0, -1), { costCeilingCents: 0 })).toEqual([]);
+});

@@ -1,5 +1,5 @@
 import { Gate } from '../../gen/condor/v1/graph_pb.ts';
-import { implies } from '../../lowering/guard.ts';
+import { type Guard, implies } from '../../lowering/guard.ts';
 import { membersOf, type ResolvedStep, toolIdsOf } from '../../plan/resolved-plan.ts';
 import { gateOf } from '../../policy/approval-policy.ts';
 import { isPriced, maxOutputTokens, priceOf } from '../../policy/model-tier.ts';
@@ -21,6 +21,17 @@ export interface Cost {
 
 const FREE: Cost = { min: 0, max: 0, committed: 0, ungated: 0 };
 
+const keyOf = ({ whenTrue, whenFalse }: Guard): string => `${whenTrue.toString(32)} ${whenFalse.toString(32)}`;
+
+function sum(a: Cost, b: Cost): Cost {
+  return {
+    min: a.min + b.min,
+    max: a.max + b.max,
+    ungated: a.ungated + b.ungated,
+    committed: Math.max(a.committed + b.ungated, a.ungated + b.committed),
+  };
+}
+
 export function estimateCost(
   checking: CheckingOrder,
   prompts: ReadonlyMap<ResolvedStep, Prompt>,
@@ -28,18 +39,19 @@ export function estimateCost(
 ): Cost {
   const { plan, catalog, lowered, medicalMode } = checking;
 
+  // From the end, so that what follows an arm through `dependsOn` is priced before the branch that it counts toward.
   function ofList(steps: readonly ResolvedStep[]): Cost {
-    let [min, max, ungated, dearestGated] = [0, 0, 0, 0];
-    for (const step of steps) {
-      const cost = ofStep(step);
-      max += cost.max;
+    const followers = new Map<string, Cost>();
+    let total = FREE;
+    for (const step of steps.toReversed()) {
+      const cost = step.source.kind === 'branch' ? ofBranch(step, followers) : ofStep(step);
+      if (cost === FREE) continue;
       const { guard, ownerGuard } = lowered.vertexOf(step);
-      if (cost.min === 0 || !implies(ownerGuard, guard)) continue;
-      min += cost.min;
-      ungated += cost.ungated;
-      dearestGated = Math.max(dearestGated, cost.committed - cost.ungated);
+      const isCertain = cost.min === 0 || implies(ownerGuard, guard);
+      total = sum(total, isCertain ? cost : { ...FREE, max: cost.max });
+      if (!isCertain) followers.set(keyOf(guard), sum(followers.get(keyOf(guard)) ?? FREE, { ...cost, max: 0 }));
     }
-    return { min, max, ungated, committed: ungated + dearestGated };
+    return total;
   }
 
   function ofStep(step: ResolvedStep): Cost {
@@ -59,8 +71,6 @@ export function estimateCost(
       case 'agent-call':
       case 'final':
         return step === plan.final && isCollapsed ? FREE : ofModelCall(step, prompts.get(step));
-      case 'branch':
-        return ofBranch(step);
       case 'loop': {
         const body = ofList(membersOf(step));
         return { ...(source.forEach === undefined ? body : FREE), max: body.max * source.maxIterations };
@@ -70,14 +80,15 @@ export function estimateCost(
     }
   }
 
-  function ofBranch(branch: ResolvedStep): Cost {
+  function ofBranch(branch: ResolvedStep, followers: ReadonlyMap<string, Cost>): Cost {
     const members = membersOf(branch);
     // What both arms list is priced once, so that nested branches are not walked twice.
-    const [a, b, always] = [true, false, 'both'].map((arm) => ofList(members.filter((step) => step.arm === arm))) as [
-      Cost,
-      Cost,
-      Cost,
-    ];
+    const always = ofList(members.filter(({ arm }) => arm === 'both'));
+    const [a, b] = [true, false].map((taken) => {
+      const arm = members.filter((step) => step.arm === taken);
+      const after = followers.size > 0 && arm[0] && followers.get(keyOf(lowered.vertexOf(arm[0]).ownerGuard));
+      return sum(ofList(arm), after || FREE);
+    }) as [Cost, Cost];
     return {
       min: always.min + Math.min(a.min, b.min),
       max: always.max + Math.max(a.max, b.max),
