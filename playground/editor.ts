@@ -24,6 +24,8 @@ const THEME = EditorView.theme({
   '&.cm-focused .cm-gutters': { boxShadow: 'inset 3px 0 var(--accent)' },
   '.cm-scroller': { fontFamily: 'var(--mono)', lineHeight: '1.5' },
   '.cm-content': { caretColor: 'var(--ink)' },
+  '.cm-line': { paddingLeft: '7ch', textIndent: '-6ch' },
+  '.cm-line *': { textIndent: '0' },
   '.cm-gutters': { background: 'var(--paper)', color: 'var(--faint)', border: 'none' },
   '.cm-placeholder': { color: 'var(--faint)' },
   '.cm-tooltip': { maxWidth: '60ch', background: 'var(--band)', border: '1px solid var(--line)' },

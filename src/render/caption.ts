@@ -14,11 +14,12 @@ export interface CaptionLine {
 export function captionOf(step: StepView): CaptionLine[] {
   const { id, does, rule, approval, row, node } = step;
   const status = row && row.status !== StepStatus.UNSPECIFIED && statusOf(row.status).label;
+  const gate = row?.status === StepStatus.SUCCEEDED ? '⚑ approved' : '⚑ needs approval';
   const lines = [
     ['name', !isMade(step) && id],
     ['does', node.kind.case !== 'branch' && does],
     ['does', rule],
-    ['approval', node.kind.case === 'toolCall' && approval && '⚑ needs approval'],
+    ['approval', node.kind.case === 'toolCall' && approval && gate],
     ['status', status],
   ] as const;
   return lines.flatMap(([role, text]) => (text ? [{ role, text: shorten(text, LONGEST_LINE) }] : []));

@@ -7,6 +7,8 @@ import { factsOf, type LevelView, type PlanView } from './view.ts';
 const LONGEST_FACT = 400;
 /** A longer name does not push the others' column to the right. */
 const WIDEST_NAME = 24;
+const WHY_UNBOUNDED =
+  "It has no upper bound, as a model's price is unknown or an agent's prompt or calls are open-ended.";
 
 type Entry = readonly [name: string, ...facts: string[]];
 
@@ -23,7 +25,7 @@ export function toText(view: PlanView, diagnostics: readonly Diagnostic[]): stri
       repairs.map(({ stepId, message }) => [stepId, message]),
     ),
     section('Changed by the compiler', view.ledger.rows.flatMap(changeOf)),
-    [view.summary],
+    [view.summary, ...(view.costIsUnbounded ? [WHY_UNBOUNDED] : [])],
   ];
   return paragraphs.flatMap((lines) => (lines.length > 0 ? lines.join('\n') : [])).join('\n\n');
 }

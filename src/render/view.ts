@@ -9,6 +9,7 @@ export interface PlanView {
   readonly userMessage: string;
   /** Such as `4 steps in 4 levels. Cost: 0 to 15 cents.` */
   readonly summary: string;
+  readonly costIsUnbounded: boolean;
   readonly levels: readonly LevelView[];
   /** Every node, in the graph's order. */
   readonly steps: ReadonlyMap<string, StepView>;
@@ -57,7 +58,14 @@ export function viewOf(graph: Graph, ledger: Ledger): PlanView {
   );
   const size = `${count(inPlanOrder.filter((step) => !isMade(step)).length, 'step')} in ${count(levels.length, 'level')}`;
   const summary = `${size}. Cost: ${describeCost(graph)}.${graph.medicalMode ? ' Medical mode is on.' : ''}`;
-  return { userMessage: graph.userMessage, summary, levels, steps, ledger };
+  return {
+    userMessage: graph.userMessage,
+    summary,
+    costIsUnbounded: graph.cost?.unbounded ?? true,
+    levels,
+    steps,
+    ledger,
+  };
 }
 
 /** A synthesizer or a cost gate. */

@@ -1,14 +1,8 @@
-import { type DescEnum, fromJson } from '@bufbuild/protobuf';
+import { fromJson } from '@bufbuild/protobuf';
 import { LedgerRequestSchema, type LedgerResponse, LedgerResponseSchema } from '../../gen/condor/v1/compiler_pb.ts';
-import {
-  DispositionSchema,
-  type LedgerRow,
-  OriginSchema,
-  type StepResult,
-  StepStatus,
-  StepStatusSchema,
-} from '../../gen/condor/v1/ledger_pb.ts';
+import type { StepResult } from '../../gen/condor/v1/ledger_pb.ts';
 import { ledger } from '../../index.ts';
+import { ledgerCells } from '../../render/ledger-table.ts';
 import { defineCommand } from '../command.ts';
 import { UsageError } from '../exit.ts';
 import { HOST_OPTIONS, JSON_OPTION, PLAN_DETAILS, readPlanInput, readSource } from '../plan-input.ts';
@@ -42,20 +36,5 @@ async function readResults(path: string): Promise<StepResult[]> {
 }
 
 function show({ ledger }: LedgerResponse): void {
-  const rows = ledger?.rows ?? [];
-  const reconciled = rows.some((row) => row.status !== StepStatus.UNSPECIFIED);
-  const cells = (row: LedgerRow) => [
-    row.stepId,
-    row.kind,
-    row.templateId || word(OriginSchema, row.origin),
-    row.collapsedInto === '' ? word(DispositionSchema, row.disposition) : `collapsed into ${row.collapsedInto}`,
-    ...(reconciled ? [word(StepStatusSchema, row.status), `${row.costCents}`] : []),
-    row.error === undefined ? row.reason : `${row.error.code}: ${row.error.message}`,
-  ];
-  const heading = ['STEP', 'KIND', 'ORIGIN', 'BECAME', ...(reconciled ? ['STATUS', 'CENTS'] : []), 'NOTE'];
-  print(table([heading, ...rows.map(cells)]));
-}
-
-function word(schema: DescEnum, value: number): string {
-  return (schema.value[value]?.localName ?? `${value}`).toLowerCase().replaceAll('_', ' ');
+  if (ledger) print(table(ledgerCells(ledger)));
 }

@@ -36,7 +36,7 @@ export function toReportPage(graph: Graph, ledger: Ledger, run: RunSummary): str
 ${figures(graph, run)}
 ${error && markup`<pre class="block bad">${error.stepId}: ${error.code}: ${lines(error.message)}</pre>`}
 ${questions.length > 0 && markup`<h2>Waiting for an answer</h2>${questions.map(questionBlock)}`}
-${answer !== undefined && markup`<h2>Answer</h2><pre class="block">${lines(answer)}</pre>`}
+${answer !== undefined && markup`<h2>Answer</h2><pre class="block scroll answer" tabindex="0">${lines(answer)}</pre>`}
 <h2>Graph</h2>
 <div class="scroll picture" tabindex="0" role="region" aria-label="Graph">${pictureOf(view)}</div>
 <h2>Timeline</h2>

@@ -17,11 +17,13 @@ h1 span, td.status { color: var(--tone); white-space: nowrap; }
 dl, dd { margin: 0; }
 .figures dd { font-weight: 600; }
 .block { margin: 8px 0; padding: 10px 14px; border-left: 3px solid var(--tone, var(--rule)); background: var(--band); }
+.answer { max-height: 18em; }
 .scroll { overflow: auto; }
 .picture { max-height: 85vh; }
 .picture svg { display: block; }
 .timeline tbody th { width: 30%; min-width: 140px; font: 12.5px/21px var(--mono); overflow-wrap: anywhere; }
 .timeline th span { padding-left: 1.06em; }
+.timeline dl { width: 300%; padding: 4px 0 4px 1.06em; }
 .timeline summary { cursor: pointer; }
 .timeline .bar { width: 45%; min-width: 160px; }
 .timeline svg { display: block; width: 100%; height: 16px; margin-top: 2px; overflow: visible; }
@@ -29,5 +31,5 @@ dl, dd { margin: 0; }
 .timeline .critical rect { fill: var(--tone); }
 .path, .number { white-space: nowrap; }
 .number { text-align: right; font-variant-numeric: tabular-nums; }
-@media print { .picture { max-height: none; } .picture svg { max-width: 100%; height: auto; } }
+@media print { .answer, .picture { max-height: none; } .picture svg { max-width: 100%; height: auto; } }
 `;

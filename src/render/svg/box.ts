@@ -21,7 +21,7 @@ export function boxOf(step: StepView, body: Layout | undefined): Box {
   const { column, line, padding, side, merge, point } = METRICS;
   const caption = captionOf(step);
   const columns = Math.max(step.merge ? 10 : 0, ...caption.map(({ text }) => columnsOf(text)));
-  const ends = step.node.kind.case === 'branch' || step.node.kind.case === 'final' ? point : 0;
+  const ends = body || step.node.kind.case === 'branch' || step.node.kind.case === 'final' ? point : 0;
   const width = Math.max(Math.ceil(columns * column) + 2 * (side + ends), body ? body.width + 2 * padding : 0);
   const height = (step.merge ? merge : 0) + caption.length * line + 2 * padding + (body ? body.height + padding : 0);
   return { step, caption, body, width, height, x: 0, y: 0 };

@@ -117,10 +117,13 @@ function portsOf(links: readonly Link[], end: 'from' | 'to', breadth: 'width' | 
   const ports = new Map<Link, number>();
   for (const [{ box, across }, own] of Map.groupBy(links, (link) => link[end])) {
     own.sort((a, b) => a[other].across - b[other].across);
-    const room = box ? (box[breadth] * 0.7) / own.length : 0;
+    // A link that can be straight keeps the middle.
+    const straight = own.findIndex((link) => Math.abs(link[other].across - across) < 1);
+    const middle = straight >= 0 ? straight : (own.length - 1) / 2;
+    const room = box ? (box[breadth] * 0.35) / Math.max(0.5, middle, own.length - 1 - middle) : 0;
     // Heads that have no room would blur, so they become one.
     const pitch = room < SPACE.head ? 0 : Math.min(30, room);
-    for (const [index, link] of own.entries()) ports.set(link, across + (index - (own.length - 1) / 2) * pitch);
+    for (const [index, link] of own.entries()) ports.set(link, across + (index - middle) * pitch);
   }
   return ports;
 }

@@ -1,0 +1,91 @@
+import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { describe, expect, test } from 'vitest';
+import { printable } from '../../src/diagnostics/wording.ts';
+import { toMermaid } from '../../src/render/mermaid.ts';
+import { toSvg } from '../../src/render/svg/draw-plan.ts';
+import { EVERY_KIND, grid, ODD_STEPS, ODD_TEXTS, PRICED, viewOfSteps } from '../render/sample-plans.ts';
+import { ROOT, scratchFolder } from '../support/condor.ts';
+import { call, loop } from '../support/plans.ts';
+import { lowestContrast, SCHEMES, screenshot, useChromium } from './chromium.ts';
+
+const openPage = useChromium();
+
+describe('an SVG file', () => {
+  async function openSvg(view, colorScheme?) {
+    const { page } = await openPage({ colorScheme });
+    await page.goto(pathToFileURL(join(scratchFolder({ 'plan.svg': toSvg(view) }), 'plan.svg')).href);
+    expect(await page.locator('parsererror').count()).toBe(0);
+    return page;
+  }
+
+  test.each(SCHEMES)('can be read in %s mode', async (scheme) => {
+    const page = await openSvg(viewOfSteps(EVERY_KIND, PRICED), scheme);
+    expect(await lowestContrast(page.locator('text'))).toBeGreaterThan(4.5);
+  });
+
+  test('keeps ids and prompts text', async () => {
+    const page = await openSvg(viewOfSteps([...ODD_STEPS, call('\uffff')]));
+    expect(await page.locator('text.name').allTextContents()).toEqual(expect.arrayContaining(ODD_TEXTS.map(printable)));
+    expect(await page.locator('script, img').count()).toBe(0);
+  });
+
+  test('keeps every caption inside its box', async () => {
+    const page = await openSvg(viewOfSteps([...EVERY_KIND, call('W'.repeat(128)), call('注文'.repeat(9))]));
+    const spilled = await page.locator('.step').evaluateAll((steps) =>
+      steps.flatMap((step) => {
+        const { width } = step.querySelector('.shape').getBBox();
+        return [...step.querySelectorAll('text')]
+          .filter((text) => text.getBBox().width > width - 8)
+          .map((text) => text.textContent);
+      }),
+    );
+    expect(spilled).toEqual([]);
+  });
+});
+
+describe('Mermaid', () => {
+  async function render(view) {
+    const { page } = await openPage();
+    await page.addScriptTag({ path: join(ROOT, 'node_modules/mermaid/dist/mermaid.min.js') });
+    await page.evaluate(async (text) => {
+      // At this level Mermaid cleans nothing up, so only our own escaping is at work.
+      globalThis.mermaid.initialize({ startOnLoad: false, securityLevel: 'loose' });
+      document.body.innerHTML = (await globalThis.mermaid.render('plan', text)).svg;
+    }, toMermaid(view).text);
+    return page;
+  }
+
+  test('draws levels, arms, loops and gates', async () => {
+    const page = await render(viewOfSteps(EVERY_KIND, PRICED));
+    await screenshot(page, 'mermaid');
+    const drawn = await page.locator('#plan > g').allTextContents();
+    for (const part of [
+      'level 5.2.1',
+      'true',
+      'false',
+      'any of',
+      'for each of',
+      'needs approval',
+      'cost gate',
+      'merge',
+    ]) {
+      expect(drawn.join(' ')).toContain(part);
+    }
+  });
+
+  test('keeps ids text, on a step and on a loop', async () => {
+    const loops = ODD_TEXTS.map((text, index) => loop(text, [call(`inner${index}`)]));
+    for (const steps of [ODD_STEPS, loops]) {
+      const page = await render(viewOfSteps(steps));
+      const drawn = (await page.locator('#plan > g').allTextContents()).join(' ').replace(/\s/g, '');
+      for (const text of ODD_TEXTS) expect.soft(drawn).toContain(printable(text).replace(/\s/g, ''));
+      expect(await page.locator('#plan').locator('script, img, a, i, math, code').count()).toBe(0);
+    }
+  });
+
+  test('draws 200 steps with its default limits', async () => {
+    const page = await render(viewOfSteps(grid(200, 8)));
+    expect((await page.locator('#plan > g').allTextContents()).join(' ').match(/step-\d+/g)).toHaveLength(200);
+  });
+});
