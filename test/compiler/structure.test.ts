@@ -160,7 +160,8 @@ test.each([
 
 test('an approval that guards no write, before a write that does not wait for it, earns a warning', () => {
   const steps = [call('order'), approval('ap'), write('pay', ['order'])];
-  expect(compileSteps([...steps, agent('summary')])).toMatchObject({
+  expect(faultsOf([...steps, agent('summary')])).toEqual(['approval-bypassed@pay']);
+  expect(compileSteps([...steps, agent('draft', ['ap'])])).toMatchObject({
     ok: true,
     diagnostics: [{ code: 'approval-bypassed', severity: Severity.WARNING, stepId: 'pay' }],
   });

@@ -14,7 +14,7 @@ export function noBypassedApproval({ plan, catalog, lowered, report }: CheckingO
   const isComplete = (step: ResolvedStep): boolean => (step.source.dependsOn ?? []).every((id) => plan.byId.has(id));
   const isWrite = (id: string): boolean => (catalog.tools.get(id)?.effect ?? 'read') !== 'read';
 
-  const awaited = new Set(lowered.nodes.flatMap((node) => (node === lowered.final ? [] : edgesOf(node))));
+  const awaited = awaitedBy(lowered, (step) => !onlySumsUp(step));
   const guarding = awaitedBy(lowered, (step) => toolIdsOf(step).some(isWrite));
   const isAmong = (vertices: ReadonlySet<Vertex>, step: ResolvedStep | undefined): boolean =>
     step !== undefined && (vertices.has(lowered.vertexOf(step)) || isAmong(vertices, step.loop));
@@ -41,6 +41,11 @@ export function noBypassedApproval({ plan, catalog, lowered, report }: CheckingO
     report[isAwaited ? 'warning' : 'error']('approval-bypassed', site, message, [id]);
     hasWarned ||= isAwaited;
   }
+}
+
+/** Such a step waits for everything before it, so its waiting says nothing of what an approval was meant for. */
+function onlySumsUp({ source }: ResolvedStep): boolean {
+  return source.kind === 'final' || (source.kind === 'agent-call' && !source.dependsOn && !source.toolIds?.length);
 }
 
 /** All that the chosen steps wait for, at any remove. */
