@@ -6,6 +6,7 @@ import type { Cost } from '../passes/estimate-cost.ts';
 import { emitLevels } from './emit-levels.ts';
 import { emitNode } from './emit-node.ts';
 import { graphHash } from './graph-hash.ts';
+import { standardSchemaJson } from './standard-schema.ts';
 import { emitModel, emitTool, Tables } from './tables.ts';
 
 /** The one place where a checked plan becomes the graph's generated types. The ledger says what is left out. */
@@ -33,7 +34,7 @@ export function emitGraph(checked: CheckedPlan, vertices: readonly Vertex[], led
     models: [...tables.models].map(emitModel),
     texts: [...tables.texts.keys()],
     userMessage: checked.userMessage,
-    inputSchemaJson: context.inputSchema?.json ?? '',
+    inputSchemaJson: context.inputSchema ? standardSchemaJson(context.inputSchema) : '',
     medicalMode,
     cost: emitCost(checked.cost),
     outline: lowered.sources.outline.map(({ index }) => positions[index] as number),

@@ -1,4 +1,5 @@
 import type { CatalogTool } from '../../catalog/catalog.ts';
+import { ToolSchema } from '../../catalog/tool-schema.ts';
 import { canonicalJson } from '../../expression/json.ts';
 import type { Expr } from '../../gen/condor/v1/expression_pb.ts';
 import {
@@ -17,6 +18,7 @@ import { gateOf } from '../../policy/approval-policy.ts';
 import type { CheckedPlan } from '../checked-plan.ts';
 import type { Prompt as ComposedPrompt } from '../passes/compose-prompts.ts';
 import type { LevelsByLoop } from './emit-levels.ts';
+import { standardSchemaJson } from './standard-schema.ts';
 import type { Tables } from './tables.ts';
 
 export interface Emitting {
@@ -91,7 +93,8 @@ function emitAgentCall(step: ResolvedStep, source: StepOf<'agent-call'>, emittin
   const toolIds = [...new Set(source.toolIds)].map((id) => useTool(id, emitting).id);
   const call: AgentCall = { $typeName: 'condor.v1.AgentCall', prompt: emitPrompt(step, emitting), toolIds };
   const schemaJson = emitting.checked.prompts.get(step)?.outputSchemaJson;
-  if (schemaJson !== undefined) call.outputSchema = emitting.tables.text(schemaJson);
+  if (schemaJson !== undefined)
+    call.outputSchema = emitting.tables.text(standardSchemaJson(new ToolSchema(JSON.parse(schemaJson))));
   return call;
 }
 

@@ -5,6 +5,7 @@ import type { Span } from '../../lowering/sources.ts';
 import type { ResolvedStep } from '../../plan/resolved-plan.ts';
 import type { ModelSpec } from '../../policy/context.ts';
 import { maxOutputTokens, maxPromptChars } from '../../policy/model-tier.ts';
+import { standardSchemaJson } from './standard-schema.ts';
 
 /** What nodes share, gathered as they are emitted so that the graph holds each thing once. */
 export class Tables {
@@ -40,7 +41,7 @@ export function emitTool(tool: CatalogTool): Tool {
     $typeName: 'condor.v1.Tool',
     id: tool.id,
     description: tool.description,
-    inputSchemaJson: tool.inputSchema.json,
+    inputSchemaJson: standardSchemaJson(tool.inputSchema),
     effect: EFFECTS[tool.effect],
     repeatable: tool.effect === 'read' || tool.idempotent,
     costCents: tool.costCents,
