@@ -9,7 +9,8 @@ COPY . .
 RUN node script/build.ts \
   && npm pkg delete devDependencies scripts $(node -p "Object.keys(require('./package.json').dependencies) \
     .filter((name) => /^@(mastra|ai-sdk)\//.test(name)).map((name) => 'dependencies.' + name).join(' ')") \
-  && npm prune --omit=dev --ignore-scripts --no-audit --no-fund
+  && npm prune --omit=dev --ignore-scripts --no-audit --no-fund \
+  && rmdir --ignore-fail-on-non-empty node_modules/@*
 
 FROM ${BASE}
 WORKDIR /condor

@@ -6,22 +6,16 @@ import { parseCall } from './command.ts';
 import { COMMANDS } from './command-table.ts';
 import { EXIT, UsageError } from './exit.ts';
 import { commandHelp, overview } from './help.ts';
-import { ignoreClosedPipes, print, printable, printError } from './terminal.ts';
+import { print, printable, printError, surviveOutputErrors } from './terminal.ts';
 
 /** Resolves to the exit code. */
 export async function runCommandLine(args: string[]): Promise<number> {
-  ignoreClosedPipes();
+  surviveOutputErrors();
   try {
     return await dispatch(args);
   } catch (error) {
     if (error instanceof UsageError || error instanceof InvalidRequestError) {
       for (const line of error.message.split('\n')) printError(`condor: ${printable(line)}`);
-      return EXIT.usage;
-    }
-    if (/^Cannot find package '@(mastra|ai-sdk)\//.test((error as Error).message)) {
-      printError(
-        'condor: This command needs Mastra, which the container image leaves out. Install the package with npm.',
-      );
       return EXIT.usage;
     }
     console.error('condor: internal error.', error);

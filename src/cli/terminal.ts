@@ -1,5 +1,7 @@
 import { styleText } from 'node:util';
 import { count, printable } from '../diagnostics/wording.ts';
+import { describeSystemError } from '../server/system-error.ts';
+import { EXIT } from './exit.ts';
 
 export { count, printable };
 
@@ -34,11 +36,19 @@ export function table(rows: readonly (readonly string[])[]): string {
   return cells.map((row) => row.map(pad).join('  ').trimEnd()).join('\n');
 }
 
-/** A reader that has seen enough, as in `condor compile | head`, is no error and leaves the exit code as it is. */
-export function ignoreClosedPipes(): void {
-  for (const stream of [process.stdout, process.stderr]) {
-    stream.on('error', (error: NodeJS.ErrnoException) => {
-      if (error.code !== 'EPIPE') throw error;
-    });
-  }
+/**
+ * Output that cannot be written stops nothing, be it a run or a server. A reader that has seen enough, as in
+ * `condor compile | head`, is no error either. Any other failure is reported at the end.
+ */
+export function surviveOutputErrors(): void {
+  let failure: Error | undefined;
+  process.stderr.on('error', () => {});
+  process.stdout.on('error', (error: NodeJS.ErrnoException) => {
+    if (error.code !== 'EPIPE') failure = error;
+  });
+  process.on('exit', () => {
+    if (failure === undefined) return;
+    printError(`condor: Cannot write to standard output: ${describeSystemError(failure)}.`);
+    process.exitCode = EXIT.usage;
+  });
 }

@@ -1,7 +1,7 @@
 import { createHash, timingSafeEqual } from 'node:crypto';
 import { Code } from '@connectrpc/connect';
 import type { Config } from './config.ts';
-import { Refusal } from './refusal.ts';
+import { overloaded, Refusal } from './refusal.ts';
 
 const digest = (text: string) => createHash('sha256').update(text).digest();
 
@@ -49,8 +49,4 @@ export class Admission {
       if (this.#inFlight === 0) resolve();
     });
   }
-}
-
-export function overloaded(): Refusal {
-  return new Refusal(Code.Unavailable, 'The server is overloaded. Try again shortly.');
 }

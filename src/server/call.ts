@@ -2,10 +2,10 @@ import { randomUUID } from 'node:crypto';
 import type { DescMethod } from '@bufbuild/protobuf';
 import { Code } from '@connectrpc/connect';
 import { InvalidRequestError } from '../diagnostics/request-error.ts';
-import { type Admission, overloaded } from './admission.ts';
+import type { Admission } from './admission.ts';
 import type { Config } from './config.ts';
 import { handle, type Request, type Response } from './handlers.ts';
-import { Refusal } from './refusal.ts';
+import { late, overloaded, Refusal } from './refusal.ts';
 import type { CallRecord, Telemetry } from './telemetry.ts';
 import type { WorkQueue } from './work-queue.ts';
 
@@ -60,7 +60,11 @@ export class Call {
       return false;
     }
     const allowed = Math.max(0, Math.min(config.callTimeout, this.#exchange.deadline - Date.now()));
-    this.#timer = setTimeout(() => this.#exchange.refuse(late()), allowed);
+    this.#timer = setTimeout(() => {
+      this.#exchange.refuse(late());
+      // A transport may never report the end: Node does not, for a pipelined request whose connection has closed.
+      this.end(Code.DeadlineExceeded);
+    }, allowed);
     return true;
   }
 
@@ -105,8 +109,4 @@ export class Call {
     this.#service.telemetry.unexpected(error, this.requestId);
     return new Refusal(Code.Internal, `Internal error. The server's log has it under request ${this.requestId}.`);
   }
-}
-
-function late(): Refusal {
-  return new Refusal(Code.DeadlineExceeded, "The call outlasted its deadline, or the server's --call-timeout.");
 }

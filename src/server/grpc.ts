@@ -1,7 +1,7 @@
 import { type DescMethod, toBinary } from '@bufbuild/protobuf';
 import { Code } from '@connectrpc/connect';
 import {
-  Metadata,
+  type Metadata,
   Server,
   ServerCredentials,
   ServerInterceptingCall,
@@ -13,10 +13,12 @@ import { LIMITS } from '../diagnostics/limits.ts';
 import { CompilerService } from '../gen/condor/v1/compiler_pb.ts';
 import { Call, type Service } from './call.ts';
 import { decodeBinary } from './decode-binary.ts';
-import { addStandardServices, HEALTH_PATH } from './grpc-standard-services.ts';
+import { addHealth, HEALTH_PATH } from './grpc-health.ts';
+import { addReflection } from './grpc-reflection.ts';
+import { interceptStatus, statusOf } from './grpc-status.ts';
 import type { Response } from './handlers.ts';
 import type { Protocol } from './listener.ts';
-import { malformed, type Refusal, tooLarge } from './refusal.ts';
+import { late, malformed, type Refusal } from './refusal.ts';
 
 const STREAMS_PER_CONNECTION = 128;
 const IDLE_CONNECTION_MS = 5 * 60_000;
@@ -54,7 +56,8 @@ export function grpcProtocol(service: Service): GrpcProtocol {
       'unary',
     );
   }
-  const reportNotServing = addStandardServices(server);
+  const reportNotServing = addHealth(server);
+  addReflection(server, (error) => service.telemetry.unexpected(error));
   const injector = server.createConnectionInjector(ServerCredentials.createInsecure());
   return { alpn: 'h2', accept: injector.injectConnection, goAway: injector.destroy, reportNotServing };
 }
@@ -62,37 +65,43 @@ export function grpcProtocol(service: Service): GrpcProtocol {
 function interceptor(service: Service): ServerInterceptor {
   return ({ path }, stream) => {
     const method = METHODS.get(path);
-    if (method !== undefined)
-      return new ServerInterceptingCall(stream, { start: () => serveCall(service, method, stream) });
-    return new ServerInterceptingCall(stream, {
-      start: (next) =>
-        next({
-          onReceiveMetadata(metadata, proceed) {
-            const refusal = path.startsWith(HEALTH_PATH)
-              ? undefined
-              : service.admission.checkToken(first(metadata, 'authorization'));
-            if (refusal === undefined) proceed(metadata);
-            else stream.sendStatus(statusOf(refusal));
-          },
-        }),
-    });
+    if (method === undefined) return guardStandardCall(service, path, stream);
+    return new ServerInterceptingCall(stream, { start: () => serveCall(service, method, stream) });
   };
+}
+
+/** Health and reflection take no place among the calls in flight, and their streams may stay open once they have begun. */
+function guardStandardCall({ admission, config }: Service, path: string, stream: ServerInterceptingCallInterface) {
+  const refuse = (refusal: Refusal) => stream.sendStatus(statusOf(refusal));
+  const timer = setTimeout(() => refuse(late()), config.callTimeout).unref();
+  interceptStatus(stream, () => clearTimeout(timer));
+  return new ServerInterceptingCall(stream, {
+    start: (next) =>
+      next({
+        onReceiveMetadata(metadata, proceed) {
+          const refusal = path.startsWith(HEALTH_PATH)
+            ? undefined
+            : admission.checkToken(first(metadata, 'authorization'));
+          if (refusal === undefined) proceed(metadata);
+          else refuse(refusal);
+        },
+        onReceiveMessage(message, proceed) {
+          clearTimeout(timer);
+          proceed(message);
+        },
+        onCancel: () => clearTimeout(timer),
+      }),
+  });
 }
 
 function serveCall(service: Service, method: DescMethod, stream: ServerInterceptingCallInterface): void {
   let call: Call | undefined;
   let body: Buffer | undefined;
   const refuse = (refusal: Refusal) => stream.sendStatus(statusOf(refusal));
-
-  // grpc-js sends some statuses itself, past all interceptors. They too are to be clear, logged and counted.
-  const sendStatus = stream.sendStatus.bind(stream);
-  stream.sendStatus = (given) => {
-    const { code, details } = reworded(given.code, given.details) ?? given;
-    const metadata = new Metadata();
-    if (call !== undefined) metadata.set('x-request-id', call.requestId);
-    sendStatus({ code, details, metadata });
+  interceptStatus(stream, (code, trailers) => {
+    if (call !== undefined) trailers.set('x-request-id', call.requestId);
     call?.end(code as number);
-  };
+  });
 
   stream.start({
     onReceiveMetadata(metadata) {
@@ -120,19 +129,6 @@ function serveCall(service: Service, method: DescMethod, stream: ServerIntercept
     },
     onCancel: () => call?.end(Code.Canceled),
   });
-}
-
-/** Those of grpc-js's own statuses that are unclear, or blame the server for the caller's mistake. */
-function reworded(code: status, details: string) {
-  if (code === status.RESOURCE_EXHAUSTED && details.startsWith('Received message')) return statusOf(tooLarge());
-  if (code !== status.INTERNAL) return undefined;
-  if (details.startsWith('Failed to decompress')) return statusOf(malformed('it cannot be decompressed'));
-  if (details.startsWith('Invalid grpc-timeout')) return statusOf(malformed('its grpc-timeout is not a time'));
-  return undefined;
-}
-
-function statusOf({ code, message }: Refusal) {
-  return { code: code as number as status, details: message };
 }
 
 function first(metadata: Metadata, name: string): string | undefined {

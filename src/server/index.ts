@@ -1,14 +1,14 @@
-import { readConfig } from './config.ts';
+import { ConfigError, readConfig } from './config.ts';
 import { type RunningServer, serve } from './serve.ts';
 import type { RawSettings } from './settings.ts';
 
-export { ConfigError } from './config.ts';
-export type { RunningServer };
+export { ConfigError, type RunningServer };
 
 /** The flags of `condor serve`, in camel case. */
 export type ServerOptions = Omit<RawSettings, 'workers'>;
 
 /** Serves the compiler from this process. Rejects with a `ConfigError` that lists whatever is wrong. */
 export async function startServer(options: ServerOptions = {}): Promise<RunningServer> {
+  if ('workers' in options) throw new ConfigError(['Only "condor serve" can start workers.']);
   return serve(readConfig(options));
 }

@@ -33,3 +33,11 @@ export function tooManyMessages(): Refusal {
     `The request holds more than ${MOST_MESSAGES} messages. Send the plan and the catalog as text, and fewer results.`,
   );
 }
+
+export function overloaded(): Refusal {
+  return new Refusal(Code.Unavailable, 'The server is overloaded. Try again shortly.');
+}
+
+export function late(): Refusal {
+  return new Refusal(Code.DeadlineExceeded, "The call outlasted its deadline, or the server's --call-timeout.");
+}

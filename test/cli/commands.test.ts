@@ -1,10 +1,11 @@
+import { spawnSync } from 'node:child_process';
 import { once } from 'node:events';
-import { readFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { describe, expect, test } from 'vitest';
 import { COMMANDS } from '../../src/cli/command-table.ts';
-import { condor, REFUND, ROOT, scratchFolder, serveForTest, spawnCondor } from '../support/condor.ts';
+import { condor, MAIN, REFUND, ROOT, scratchFolder, serveForTest, spawnCondor } from '../support/condor.ts';
 import { CONNECT_JSON } from '../support/transports.ts';
 
 const PLAN = 'examples/refund/plan.json';
@@ -170,4 +171,11 @@ test('healthcheck fails where nothing listens any more', async () => {
     code: 1,
     stderr: expect.stringContaining('connection refused'),
   });
+});
+
+test.skipIf(!existsSync('/dev/full'))('output that cannot be written is an error', () => {
+  const { status, stderr } = spawnSync('sh', ['-c', '"$@" >/dev/full', 'sh', process.execPath, MAIN, '--version'], {
+    encoding: 'utf8',
+  });
+  expect([status, stderr]).toEqual([2, 'condor: Cannot write to standard output: no space left on device.\n']);
 });

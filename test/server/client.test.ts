@@ -73,7 +73,6 @@ describe('without proto files', () => {
       'curl',
       '--protocol=grpc',
       '--http2-prior-knowledge',
-      '--reflect-header=*',
       ...flags,
       '-d',
       JSON.stringify(body),
@@ -81,8 +80,10 @@ describe('without proto files', () => {
     );
 
   test('buf curl compiles and checks health, given the token', async () => {
-    expect(JSON.parse(await bufCurl(methods.compile, REFUND, ...token)).ok).toBe(true);
-    expect(JSON.parse(await bufCurl(methods.health, {}, ...token))).toEqual({ status: 'SERVING' });
+    expect(JSON.parse(await bufCurl(methods.compile, REFUND, '--reflect-header=*', ...token)).ok).toBe(true);
+    expect(JSON.parse(await bufCurl(methods.health, {}, '--reflect-header=*', ...token))).toEqual({
+      status: 'SERVING',
+    });
     await expect(bufCurl(methods.health, {})).rejects.toThrow('failed to find service');
     expect(await bufCurl(methods.health, {}, '--schema', 'node_modules/grpc-health-check/proto')).toContain('SERVING');
   });

@@ -1,5 +1,6 @@
 import { once } from 'node:events';
-import { credentials, makeGenericClientConstructor } from '@grpc/grpc-js';
+import { promisify } from 'node:util';
+import { credentials, makeGenericClientConstructor, status } from '@grpc/grpc-js';
 import { service as healthService } from 'grpc-health-check';
 import { expect, onTestFinished, test } from 'vitest';
 import { CondorClient } from '../../clients/node/index.ts';
@@ -7,15 +8,28 @@ import { condor, REFUND, serveForTest } from '../support/condor.ts';
 import { CONNECT_JSON, TRANSPORTS } from '../support/transports.ts';
 import { HOLDERS, metricsOf, untilInFlight } from './held-calls.ts';
 
-function watchHealth(server) {
+function healthClient(server) {
   const client = new (makeGenericClientConstructor(healthService, 'Health'))(server.grpc, credentials.createInsecure());
   onTestFinished(() => client.close());
-  return client.watch({ service: 'condor.v1.CompilerService' }).on('error', () => {});
+  return client;
 }
+
+test('the stock health client can check and list', async () => {
+  const client = healthClient(await serveForTest());
+  const ask = (method, request) => promisify(client[method]).call(client, request);
+  const serving = { status: 'SERVING' };
+  expect(await ask('check', { service: '' })).toEqual(serving);
+  expect(await ask('list', {})).toEqual({ statuses: { '': serving, 'condor.v1.CompilerService': serving } });
+  await expect(ask('check', { service: 'other' })).rejects.toMatchObject({ code: status.NOT_FOUND });
+  const other = client.watch({ service: 'other' }).on('error', () => {});
+  expect(await once(other, 'data')).toEqual([{ status: 'SERVICE_UNKNOWN' }]);
+});
 
 test('on SIGTERM health flips, calls in flight finish, and an open watch does not hold the exit', async () => {
   const server = await serveForTest(['--drain-timeout', '3600']);
-  const health = watchHealth(server);
+  const health = healthClient(server)
+    .watch({ service: 'condor.v1.CompilerService' })
+    .on('error', () => {});
   expect(await once(health, 'data')).toEqual([{ status: 'SERVING' }]);
   const held = HOLDERS.map(({ hold }) => hold(server));
   await untilInFlight(server, 2);
@@ -41,6 +55,19 @@ test('--drain-timeout ends the wait for calls that do not finish', async () => {
   expect(await server.stop()).toBe(0);
   expect(await Promise.all(held.map(({ code }) => code))).toEqual(['cut', 'cut']);
   expect(await server.logged({ msg: 'server.stopped' })).toMatchObject({ level: 'warn', callsCut: 2 });
+});
+
+test('a log that nothing reads holds up neither calls nor the exit', async () => {
+  const server = await serveForTest();
+  const client = new CondorClient(server.grpc);
+  onTestFinished(() => client.close());
+  server.child.stdout.removeAllListeners('data').pause();
+  const options = { headers: { 'x-request-id': 'r'.repeat(128) } };
+  for (let round = 0; round < 20; round += 1) {
+    await Promise.all(Array.from({ length: 100 }, () => client.lower({ plan: REFUND.plan }, options)));
+  }
+  server.child.kill();
+  expect(await once(server.child, 'exit')).toEqual([0, null]);
 });
 
 test('during --drain-delay the server is unhealthy, and serves', async () => {

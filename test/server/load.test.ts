@@ -1,10 +1,12 @@
 import { once } from 'node:events';
+import { connect as connectHttp2 } from 'node:http2';
 import { connect } from 'node:net';
-import { describe, expect, test } from 'vitest';
+import { status } from '@grpc/grpc-js';
+import { describe, expect, onTestFinished, test } from 'vitest';
 import { makeCertificates } from '../support/certificates.ts';
 import { REFUND, scratchFolder, serveForTest } from '../support/condor.ts';
-import { TRANSPORTS } from '../support/transports.ts';
-import { HOLDERS, untilInFlight } from './held-calls.ts';
+import { envelope, TRANSPORTS } from '../support/transports.ts';
+import { COMPILE, HOLDERS, untilInFlight } from './held-calls.ts';
 
 function dial(address) {
   const [host, port] = address.split(':');
@@ -68,6 +70,26 @@ test('a connection that stays silent, or stalls in its headers or handshake, is 
   dialled[0].socket.write('GET /healthz HTTP/1.1\r\nhost: loc');
   dialled[1].socket.write('PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n\0\0');
   expect(await Promise.all(dialled.map(({ closed }) => closed))).toEqual(dialled.map(() => true));
+});
+
+test('pipelined calls whose connection is lost give their places back', async () => {
+  const server = await serveForTest(['--call-timeout', '2']);
+  const head = `POST ${COMPILE} HTTP/1.1\r\nhost: localhost\r\ncontent-type: application/json\r\ncontent-length: 2\r\n\r\n`;
+  const { socket } = dial(server.http);
+  socket.write(`${head}{}`.repeat(20), () => socket.destroy());
+  await expect.poll(() => server.logs.filter(({ msg }) => msg === 'call'), { timeout: 20_000 }).toHaveLength(20);
+  await untilInFlight(server, 0);
+});
+
+test('a health check that is malformed or stalls is refused', async () => {
+  const server = await serveForTest(['--call-timeout', '1']);
+  const session = connectHttp2(`http://${server.grpc}`);
+  onTestFinished(() => session.destroy());
+  const open = () =>
+    session.request({ ':method': 'POST', ':path': '/grpc.health.v1.Health/Check', 'content-type': 'application/grpc' });
+  const statusOf = async (stream) => Number((await once(stream, 'response'))[0]['grpc-status']);
+  expect(await statusOf(open().end(envelope(Buffer.of(0x0a, 9))))).toBe(status.INVALID_ARGUMENT);
+  expect(await statusOf(open())).toBe(status.DEADLINE_EXCEEDED);
 });
 
 test.each(['grpc', 'http'])('the %s listener takes no more than --max-connections', async (name) => {

@@ -5,6 +5,8 @@ import { defineCommand } from '../command.ts';
 import { EXIT, UsageError } from '../exit.ts';
 import { givenSettings, settingOptions } from '../server-options.ts';
 
+const LOG_GRACE_MS = 1000;
+
 export const command = defineCommand({
   operands: [],
   options: settingOptions(SETTING_NAMES),
@@ -14,6 +16,8 @@ export const command = defineCommand({
     const stop = new Promise((resolve) => process.on('SIGTERM', resolve).once('SIGINT', resolve));
     try {
       await serveUntil(readConfig(givenSettings(SETTING_NAMES, options)), stop);
+      // A log that nothing reads must not keep the process alive.
+      setTimeout(() => process.exit(), LOG_GRACE_MS).unref();
       return EXIT.ok;
     } catch (error) {
       throw error instanceof ConfigError ? new UsageError(error.message) : error;
