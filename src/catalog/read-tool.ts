@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { NearNames } from '../diagnostics/near-names.ts';
 import { didYouMean, quote } from '../diagnostics/wording.ts';
 import { isJsonObject, type JsonObject, jsonEquals, nestsDeeperThan } from '../expression/json.ts';

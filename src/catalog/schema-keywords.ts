@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { isJsonObject, JSON_TYPES, type Json, type JsonObject } from '../expression/json.ts';
 
 const schema = z.custom<JsonObject | boolean>(

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Json } from './json.ts';
 import { OP_NAMES, type OpName } from './ops.ts';
 

@@ -1,6 +1,6 @@
 import { toStandardSchema } from '@mastra/core/schema';
 import type { Step, StepFlowEntry } from '@mastra/core/workflows';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Node } from '../gen/condor/v1/graph_pb.ts';
 import type { Program } from '../runtime/program.ts';
 import { answerSchema } from '../runtime/questions.ts';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { LIMITS } from '../diagnostics/limits.ts';
 import { NearNames } from '../diagnostics/near-names.ts';
 import { Report } from '../diagnostics/report.ts';

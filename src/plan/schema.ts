@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { LIMITS } from '../diagnostics/limits.ts';
 import { isJsonObject, type JsonObject } from '../expression/json.ts';
 

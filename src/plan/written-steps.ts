@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { LIMITS } from '../diagnostics/limits.ts';
 import { isJsonObject, type Json, type JsonObject } from '../expression/json.ts';
 import { asId, type Field, type Fields, gatherFields, isBlank, itemsOf } from './fields.ts';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { ToolSchema } from '../catalog/tool-schema.ts';
 import { InvalidRequestError } from '../diagnostics/request-error.ts';
 import { isJsonObject, type JsonObject } from '../expression/json.ts';

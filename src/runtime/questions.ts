@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { isJsonObject, type Json, type JsonObject } from '../expression/json.ts';
 import type { StepAddress, StepRecord } from './records.ts';
 

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { type Json, jsonEquals } from '../expression/json.ts';
 import type { Program } from './program.ts';
 import { type Answer, AnswerError, answerSchema, type Question } from './questions.ts';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { JsonObject } from '../../expression/json.ts';
 import { MODE_FIELDS } from '../../plan/loop-mode.ts';
 import { STEP_SCHEMAS, type StepKind } from '../../plan/schema.ts';
