@@ -2,7 +2,7 @@ import { setDiagnostics } from '@codemirror/lint';
 import type { EditorView } from '@codemirror/view';
 import { count, printable, quote } from '../src/diagnostics/wording.ts';
 import { type Diagnostic, Severity } from '../src/gen/condor/v1/diagnostic_pb.ts';
-import { locate } from '../src/plan/locate.ts';
+import { locator } from '../src/plan/locate.ts';
 import { markup } from '../src/render/markup.ts';
 import { element, fill } from './elements.ts';
 
@@ -27,13 +27,13 @@ export function tally(diagnostics: readonly Diagnostic[]): string {
 
 /** Marks the diagnostics in the plan and lists them below it. Choosing one calls `reveal` and selects its place. */
 export function showProblems(editor: EditorView, diagnostics: readonly Diagnostic[], reveal: () => void): void {
-  const text = editor.state.doc.toString();
+  const locate = locator(editor.state.doc.toString());
   const problems = KINDS.flatMap((kind) =>
     diagnostics.filter(({ severity }) => severity === kind.severity).map((each) => ({ ...each, ...kind })),
   )
     .slice(0, MOST_SHOWN)
     .map((problem) => {
-      const { offset = 0, length = 0, line = 1, column = 1 } = locate(text, problem.path) ?? {};
+      const { offset = 0, length = 0, line = 1, column = 1 } = locate(problem.path) ?? {};
       // Of a whole step or plan, only the first line is marked.
       const to = Math.min(offset + length, editor.state.doc.lineAt(offset).to);
       return { ...problem, from: offset, to, place: `${line}:${column}` };

@@ -1,6 +1,6 @@
 import { quote } from '../diagnostics/wording.ts';
 import { type Diagnostic, Severity } from '../gen/condor/v1/diagnostic_pb.ts';
-import { locate } from '../plan/locate.ts';
+import { type Location, locator } from '../plan/locate.ts';
 import type { Source } from './plan-input.ts';
 import { count, paint, printable, printError } from './terminal.ts';
 
@@ -17,21 +17,27 @@ const MOST_NOTES = 20;
 
 /** Prints diagnostics for people, on standard error. Errors come last, where the eye lands. */
 export function printDiagnostics(diagnostics: readonly Diagnostic[], source: Source): void {
+  if (diagnostics.length === 0) return;
+  const locate = locator(source.text);
+  const show = (diagnostic: Diagnostic) => printError(formatDiagnostic(diagnostic, source, locate(diagnostic.path)));
   const errors = diagnostics.filter(({ severity }) => severity === Severity.ERROR);
   const notes = [Severity.WARNING, Severity.REPAIR].flatMap((wanted) =>
     diagnostics.filter(({ severity }) => severity === wanted),
   );
-  for (const note of notes.slice(0, MOST_NOTES)) printError(formatDiagnostic(note, source));
+  for (const note of notes.slice(0, MOST_NOTES)) show(note);
   if (notes.length > MOST_NOTES) {
     printError(`… and ${notes.length - MOST_NOTES} more warnings and repairs. --json lists them all.\n`);
   }
-  for (const error of errors) printError(formatDiagnostic(error, source));
+  for (const error of errors) show(error);
   if (errors.length > 0) printError(`${printable(source.name)} has ${count(errors.length, 'error')}.`);
 }
 
-function formatDiagnostic({ severity, code, message, stepId, path }: Diagnostic, { name, text }: Source): string {
+function formatDiagnostic(
+  { severity, code, message, stepId }: Diagnostic,
+  { name, text }: Source,
+  place: Location | undefined,
+): string {
   const { label, colour } = LOOKS[severity as keyof typeof LOOKS];
-  const place = locate(text, path);
   const where = place === undefined ? name : `${name}:${place.line}:${place.column}`;
   const step = stepId === '' ? '' : `  step ${quote(stepId)}`;
   const heading = `${paint(['bold', colour], `${label}[${code}]`)} ${printable(where + step)}\n  ${printable(message)}\n`;

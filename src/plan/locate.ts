@@ -17,27 +17,32 @@ export interface Location {
 type Range = Pick<Location, 'offset' | 'length'>;
 
 /**
- * Finds the value that a diagnostic's pointer names in the text as written, or else its nearest parent.
- * In text that cannot be read it finds the syntax error or the cut; in blank text, nothing.
+ * Reads a plan's text once, and then finds the value that a diagnostic's pointer names in it, or else its nearest
+ * parent. In text that cannot be read it finds the syntax error or the cut; in blank text, nothing.
  */
-export function locate(text: string, pointer: string): Location | undefined {
-  if (text.trim() === '') return undefined;
-  const { offset, length } = findRange(text, fromPointer(pointer));
-  const lines = text
-    .slice(0, offset)
-    .replace(/^\uFEFF/, '')
-    .split(/\r\n?|\n/);
-  return { offset, length, line: lines.length, column: (lines.at(-1)?.length ?? 0) + 1 };
+export function locator(text: string): (pointer: string) => Location | undefined {
+  if (text.trim() === '') return () => undefined;
+  const rangeOf = rangeFinder(text);
+  return (pointer) => {
+    const { offset, length } = rangeOf(fromPointer(pointer));
+    const lines = text
+      .slice(0, offset)
+      .replace(/^\uFEFF/, '')
+      .split(/\r\n?|\n/);
+    return { offset, length, line: lines.length, column: (lines.at(-1)?.length ?? 0) + 1 };
+  };
 }
 
-function findRange(text: string, path: readonly string[]): Range {
+function rangeFinder(text: string): (path: readonly string[]) => Range {
   const found = readText(text);
-  if (found instanceof Unreadable) return found;
+  if (found instanceof Unreadable) return () => found;
   const { start, end } = found;
-  const root = treeOf(text.slice(start, end));
-  if (root === undefined) return { offset: start, length: end - start };
-  const { offset, length } = descend(text.slice(start, end), root, path);
-  return { offset: start + offset, length };
+  const json = text.slice(start, end);
+  const root = treeOf(json);
+  return (path) => {
+    const { offset, length } = root === undefined ? { offset: 0, length: json.length } : descend(json, root, path);
+    return { offset: start + offset, length };
+  };
 }
 
 function descend(text: string, root: Node, path: readonly string[]): Range {

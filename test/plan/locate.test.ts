@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { locate } from '../../src/plan/locate.ts';
+import { locator } from '../../src/plan/locate.ts';
 
 const reply = [
   '\uFEFF<think>{"steps": [{"id": "draft"}]}</think>',
@@ -11,7 +11,7 @@ const reply = [
 ].join('\r\n');
 
 function found(text, pointer) {
-  const { offset, length, line, column } = locate(text, pointer);
+  const { offset, length, line, column } = locator(text)(pointer);
   return [text.slice(offset, offset + length), line, column];
 }
 
@@ -38,5 +38,5 @@ it('finds the syntax error or the cut', () => {
 });
 
 it('finds nothing in blank text', () => {
-  expect(locate(' \n', '')).toBeUndefined();
+  expect(locator(' \n')('')).toBeUndefined();
 });

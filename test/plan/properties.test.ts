@@ -1,7 +1,7 @@
 import * as fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { canonicalJson } from '../../src/expression/json.ts';
-import { locate } from '../../src/plan/locate.ts';
+import { locator } from '../../src/plan/locate.ts';
 import { shapeHash, writePlanJson } from '../../src/plan/plan-json.ts';
 import { STEP_SCHEMAS } from '../../src/plan/schema.ts';
 import { call, PLAN, read } from './reading.ts';
@@ -93,7 +93,7 @@ it('never throws on damaged text, and can locate all that it reports', () => {
       const result = read(damaged);
       expectSoundOrRefused(result);
       for (const { path } of result.diagnostics) {
-        const { offset, length } = locate(damaged, path);
+        const { offset, length } = locator(damaged)(path);
         expect(offset + length).toBeLessThanOrEqual(damaged.length);
       }
     }),
