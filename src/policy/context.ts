@@ -1,8 +1,11 @@
 import * as z from 'zod';
-import { ToolSchema } from '../catalog/tool-schema.ts';
+import { DEEPEST_SCHEMA, ToolSchema } from '../catalog/tool-schema.ts';
 import { InvalidRequestError } from '../diagnostics/request-error.ts';
-import { isJsonObject, type JsonObject } from '../expression/json.ts';
+import { isJsonObject, type JsonObject, nestsDeeperThan } from '../expression/json.ts';
 import { ROLES, type Role } from './roles.ts';
+
+/** Of a list or table. Checking millions of faulty entries would take more memory than a server has. */
+const MOST_ENTRIES = 20_000;
 
 const name = z.string().min(1);
 const cents = z.number().min(0);
@@ -82,6 +85,8 @@ function parseText(text: string): unknown {
 function checkContext(value: unknown): Context {
   // Clients in other languages write null for a field that is not set.
   const given = isJsonObject(value) ? Object.fromEntries(Object.entries(value).filter(([, v]) => v !== null)) : value;
+  const excesses = isJsonObject(given) ? [...sizeFaults(given)] : [];
+  if (excesses.length > 0) refuse(excesses);
   const parsed = contextSchema.safeParse(given);
   if (!parsed.success) {
     refuse(
@@ -100,6 +105,17 @@ function checkContext(value: unknown): Context {
 
 function completeRole({ id, instructions, model }: z.infer<typeof roleSchema>): Role {
   return { id, model, instructions: instructions ?? ROLES.get(id)?.instructions ?? `You act as the ${id}.` };
+}
+
+function* sizeFaults(context: JsonObject): Iterable<string> {
+  for (const key of Object.keys(contextSchema.shape)) {
+    const value = context[key];
+    const entries = Array.isArray(value) ? value : isJsonObject(value) ? Object.keys(value) : [];
+    if (entries.length > MOST_ENTRIES) yield `${key}: it has more than ${MOST_ENTRIES} entries`;
+  }
+  if (nestsDeeperThan(DEEPEST_SCHEMA, context.inputSchema)) {
+    yield `inputSchema: it is nested more than ${DEEPEST_SCHEMA} levels deep`;
+  }
 }
 
 function* modelFaults(models: readonly ModelSpec[]): Iterable<string> {

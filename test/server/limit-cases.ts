@@ -2,7 +2,10 @@
 import { gzipSync } from 'node:zlib';
 
 const MiB = 2 ** 20;
-const schema = { type: 'object', properties: { name: { type: 'string', pattern: '^(a+)+$' }, data: {} } };
+const schema = {
+  type: 'object',
+  properties: { name: { type: 'string', pattern: '^(a+)+$' }, ids: { items: { type: 'integer' } }, data: {} },
+};
 const catalog = JSON.stringify({ tools: [{ id: 'save', inputSchema: schema }] });
 const planOf = (steps) => `{"userMessage":"Go","steps":[${steps}]}`;
 const saving = (args, id = 'a') => `{"id":"${id}","kind":"tool-call","toolId":"save","args":${args}}`;
@@ -55,6 +58,21 @@ export const LIMIT_CASES = [
         context: `{"inputSchema":${nest('{"not":', '{}', '}', 1e5)}}`,
       }),
     refusal: /^invalid_argument: .*(deep|levels)/s,
+  },
+  {
+    name: 'a million faulty entries in a context',
+    bytes: (transport) =>
+      transport.encode('Ledger', {
+        plan: planOf(saving('{}')),
+        catalog,
+        context: `{"models":[${'{},'.repeat(1e6)}{}]}`,
+      }),
+    refusal: /^invalid_argument: .*more than 20000 entries/,
+  },
+  {
+    name: '20,000 arguments to repair',
+    bytes: withPlan(planOf(saving(`{"ids":[${'"1",'.repeat(20_000)}1]}`))),
+    refusal: /^invalid-arg: .*whole number/,
   },
   {
     name: 'a million levels of an expression, as text',

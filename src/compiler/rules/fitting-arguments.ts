@@ -5,6 +5,7 @@ import { clauseOf, distinct, type Misfit, quotePath } from '../../catalog/misfit
 import { PENDING, PENDING_OR_ABSENT } from '../../catalog/pending.ts';
 import type { SchemaNode } from '../../catalog/schema-node.ts';
 import { fieldsOf, lacksField, shapeAt, typesOf } from '../../catalog/shape.ts';
+import { LIMITS } from '../../diagnostics/limits.ts';
 import { NearNames } from '../../diagnostics/near-names.ts';
 import { didYouMean, listNames, quote } from '../../diagnostics/wording.ts';
 import type { Json } from '../../expression/json.ts';
@@ -27,7 +28,9 @@ export function fittingArguments(step: ResolvedStep, checking: Checking): void {
   if (misfits.length === 0) return;
 
   const repairs = new ArgumentRepairs(step, schema, checking);
-  for (let round = 0; round < REPAIR_ROUNDS && repairs.repair(misfits); round += 1) misfits = misfitsOf(step, schema);
+  // Repairing a million values would hold a server up for many seconds, so such a call is only refused.
+  const rounds = misfits.length > LIMITS.notes ? 0 : REPAIR_ROUNDS;
+  for (let round = 0; round < rounds && repairs.repair(misfits); round += 1) misfits = misfitsOf(step, schema);
   for (const misfit of misfits) {
     if (checking.report.full) return;
     const { kind, path } = misfit;
