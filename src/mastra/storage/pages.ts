@@ -1,15 +1,25 @@
 import type { WorkflowsStorage } from '@mastra/core/storage';
+import type { WorkflowRunStatus } from '@mastra/core/workflows';
 import type { StepRecord } from '../../runtime/records.ts';
 import { toRow } from './stored-run.ts';
 
+/** Rewriting a row up to this size costs no more than adding one, and leaves fewer to delete. */
+const PAGE_CHARS = 3000;
+const OPEN = 'success';
+const SEALED = 'canceled';
+const ABSENT = 'pending';
+
 /**
- * The changes to a run since its snapshot, as numbered rows. Storage that can fence writes a page only where there
- * is none, so an empty one seals the journal against its writer. That costs half of what Mastra's fence does.
+ * The changes to a run since its snapshot, as numbered rows. A new owner seals the last row and the one after it,
+ * which storage that can fence then refuses to the old owner. That costs a write half of what Mastra's fence does.
  */
 export class Pages {
   private readonly storage: WorkflowsStorage;
   private readonly name: string;
   private count = 0;
+  /** The last page's records, as JSON without the brackets. */
+  private text = '';
+  private sealed = false;
 
   constructor(storage: WorkflowsStorage, name: string) {
     this.storage = storage;
@@ -17,30 +27,42 @@ export class Pages {
   }
 
   /** False if the journal has been sealed. */
-  async append(records: readonly StepRecord[]): Promise<boolean> {
-    const key = this.keyOf(this.count);
-    const snapshot = toRow(key.runId, { records: JSON.stringify(records) });
-    // No page has this status, so none is overwritten.
-    const written = await this.storage.persistWorkflowSnapshot({ ...key, snapshot, expectedStatus: 'pending' });
-    if (written === false) return false;
-    if (records.length > 0) this.count++;
-    return true;
+  append(records: readonly StepRecord[]): Promise<boolean> {
+    const added = JSON.stringify(records).slice(1, -1);
+    const fits = this.count > 0 && this.text.length + added.length <= PAGE_CHARS;
+    this.text = fits ? `${this.text},${added}` : added;
+    if (!fits) this.count++;
+    return this.write(this.count - 1, this.text, OPEN, OPEN);
   }
 
   /** Oldest first. */
   async read({ seal }: { seal: boolean }): Promise<StepRecord[]> {
     const pages: StepRecord[][] = [];
+    this.sealed = seal;
     for (;;) {
-      const page = await this.storage.loadWorkflowSnapshot(this.keyOf(this.count));
+      const key = this.keyOf(this.count);
+      const page = await (seal
+        ? this.storage.updateWorkflowState({ ...key, opts: { status: SEALED } })
+        : this.storage.loadWorkflowSnapshot(key));
       const records: StepRecord[] = JSON.parse(page?.value.records ?? '[]');
       if (records.length > 0) this.count = pages.push(records);
-      else if (page || !seal || (await this.append([]))) return pages.flat();
+      else if (page || !seal || (await this.write(this.count, '', SEALED, ABSENT))) return pages.flat();
     }
   }
 
-  /** A seal stays, for a writer that was only paused. It holds nothing of the run but its id. */
+  /** The seals stay, empty, for an old owner that was only paused. */
   async remove(): Promise<void> {
-    for (let page = 0; page < this.count; page++) await this.storage.deleteWorkflowRunById(this.keyOf(page));
+    for (let page = 0; page < this.count; page++) {
+      if (this.sealed && page === this.count - 1) await this.write(page, '', SEALED, SEALED);
+      else await this.storage.deleteWorkflowRunById(this.keyOf(page));
+    }
+  }
+
+  /** Writes a page that is not there, or that has the expected status. */
+  private async write(page: number, text: string, status: WorkflowRunStatus, expectedStatus: WorkflowRunStatus) {
+    const key = this.keyOf(page);
+    const snapshot = { ...toRow(key.runId, { records: `[${text}]` }), status };
+    return (await this.storage.persistWorkflowSnapshot({ ...key, snapshot, expectedStatus })) !== false;
   }
 
   private keyOf(page: number) {
