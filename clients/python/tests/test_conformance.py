@@ -40,4 +40,5 @@ async def test_a_random_plan_runs_as_on_mastra(index, as_on_mastra):
 
 @pytest.mark.parametrize("index", range(0, SEEDS, 10))
 async def test_a_random_plan_runs_on_temporal_as_on_mastra(index, as_on_mastra, temporal):
-    await OnTemporal(as_on_mastra[index], temporal).check()
+    # Without a cache the workflow is dropped and replayed after every task.
+    await OnTemporal(as_on_mastra[index], temporal, max_cached_workflows=0).check()

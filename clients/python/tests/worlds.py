@@ -64,13 +64,14 @@ class InMemory(World):
 
 
 class OnTemporal(World):
-    def __init__(self, case, client):
+    def __init__(self, case, client, **worker_options):
         super().__init__(case)
         self.client = client
+        self.worker_options = worker_options
         self.run = None
 
     async def check(self):
-        async with working(self.client, self.tools, self.model) as self.queue:
+        async with working(self.client, self.tools, self.model, **self.worker_options) as self.queue:
             try:
                 await super().check()
             finally:
@@ -100,9 +101,9 @@ def overriding(function, options):
 
 
 @asynccontextmanager
-async def working(client, tools, model=lambda request: "Done."):
+async def working(client, tools, model=lambda request: "Done.", **options):
     """A worker on a task queue of its own."""
     queue = uuid4().hex
     served = activities(tools=tools, model=model)
-    async with Worker(client, task_queue=queue, workflows=[CondorWorkflow], activities=served):
+    async with Worker(client, task_queue=queue, workflows=[CondorWorkflow], activities=served, **options):
         yield queue

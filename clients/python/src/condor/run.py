@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-import uuid
+import secrets
 from collections.abc import Callable
 from typing import TypeAlias
 
@@ -107,7 +107,7 @@ class Spine:
         `await save(state, revision)` comes before every call, and whenever the run stops.
         """
         program = graph if isinstance(graph, Program) else Program(graph)
-        return self._open(State(program, run_id or uuid.uuid4().hex, program.read_input(input)), save, on_event)
+        return self._open(State(program, run_id or secrets.token_hex(16), program.read_input(input)), save, on_event)
 
     def restore(self, state: str | bytes, *, save: Save | None = None, on_event: Listener | None = None) -> Run:
         """The run that a state was taken from. It does nothing until it is answered or told to proceed."""

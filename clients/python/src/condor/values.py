@@ -21,6 +21,7 @@ JsonType: TypeAlias = Literal["null", "boolean", "number", "string", "array", "o
 
 _LARGEST_EXACT = 2**53 - 1
 _DEEPEST = 128
+_CONTAINERS = frozenset([dict, list])
 _TYPES: dict[type, JsonType] = {
     type(None): "null",
     bool: "boolean",
@@ -51,9 +52,13 @@ def equal(left: Json, right: Json) -> bool:
 
 
 def copy(value: Json) -> Json:
-    if type(value) is dict:
-        return {key: copy(member) for key, member in value.items()}
-    return [copy(item) for item in value] if type(value) is list else value
+    if type(value) not in _CONTAINERS:
+        return value
+    copied = value.copy()
+    for key, member in value.items() if type(value) is dict else enumerate(value):
+        if type(member) in _CONTAINERS:
+            copied[key] = copy(member)
+    return copied
 
 
 def parse(text: str) -> Json:

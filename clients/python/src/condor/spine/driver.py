@@ -59,6 +59,7 @@ class Driver:
         self.state.cancelled = True
         self._mark_stale()
         if self._execution:
+            self._execution.changed()
             self._execution.halt()
             self._execution.fibers.abort("call")
 

@@ -37,6 +37,7 @@ class Execution:
         self._journal = journal
         self._notify = notify
         self._asking: dict[str, Latch] = {}
+        self._saving = asyncio.Lock()
         self._will_save = False
 
     async def run(self) -> None:
@@ -86,7 +87,7 @@ class Execution:
         """Returns once the run as it is now would outlive a crash."""
         if self._journal:
             self._journal.is_stale = True
-            await self._journal.flush()
+            await self._save(self._journal)
 
     def changed(self) -> None:
         """Saves soon, so that a step's end and the next one's call share a write."""
@@ -97,8 +98,9 @@ class Execution:
                 self.fibers.spawn(partial(self._save, self._journal))
 
     async def _save(self, journal: Journal) -> None:
-        self._will_save = False
-        await journal.flush()
+        async with self._saving:
+            self._will_save = False
+            await journal.flush()
 
     async def _settle(self, node: Node, scope: Scope) -> None:
         record = self.state.record_of(node.id, scope.iterations)

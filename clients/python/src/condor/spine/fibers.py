@@ -8,6 +8,7 @@ Latch: TypeAlias = asyncio.Future[None]
 Wait: TypeAlias = Literal["call", "sleep", "aborted"]
 Work: TypeAlias = Callable[[], Awaitable[None]]
 _Result = TypeVar("_Result")
+_LONGEST_STRIDE = 16
 
 
 class AbortedError(Exception):
@@ -19,9 +20,10 @@ class Fibers:
 
     def __init__(self) -> None:
         self._loop = asyncio.get_running_loop()
-        self._tasks: dict[asyncio.Task[None], None] = {}
+        self._tasks: dict[asyncio.Task[object], None] = {}
         self._abortable: dict[asyncio.Task[object], Wait] = {}
         self._busy = 0
+        self._strides = 0
         self._idle = self.latch()
         self._failure: BaseException | None = None
         self._closed = False
@@ -33,8 +35,10 @@ class Fibers:
             while self._busy and not self._failure:
                 await self._idle
                 self._idle = self.latch()
-        finally:
-            self._close()
+        except asyncio.CancelledError as error:
+            self._failure = error
+        self._close()
+        if self._tasks:
             await asyncio.gather(*self._tasks, return_exceptions=True)
         if self._failure:
             raise self._failure
@@ -43,6 +47,11 @@ class Fibers:
         if not self._closed:
             self._busy += 1
             self._tasks[self._loop.create_task(self._carry(work))] = None
+
+    def should_give_way(self) -> bool:
+        """Calls that never wait must not starve other fibers, or for long the rest of the program."""
+        self._strides += 1
+        return self._busy > 1 or self._strides % _LONGEST_STRIDE == 0
 
     def latch(self) -> Latch:
         return self._loop.create_future()
@@ -58,8 +67,7 @@ class Fibers:
             latch.set_result(None)
 
     async def abortable(self, kind: Wait, work: Awaitable[_Result]) -> _Result:
-        task = asyncio.current_task()
-        assert task
+        task = _current_task()
         self._abortable[task] = kind
         try:
             result = await work
@@ -84,12 +92,15 @@ class Fibers:
     async def _carry(self, work: Work) -> None:
         try:
             await work()
+        except GeneratorExit:
+            # The garbage collector, once the loop is gone: a Temporal worker that shuts down just drops its workflows.
+            raise
         except BaseException as error:
             if not self._closed:
                 self._failure = error
                 self._close()
                 self._signal()
-        self._tasks.pop(asyncio.current_task(), None)  # type: ignore[arg-type]
+        del self._tasks[_current_task()]
         self._rest()
 
     def _rest(self) -> None:
@@ -130,3 +141,9 @@ class Group:
         if self._left:
             self._done = self._fibers.latch()
             await self._fibers.park(self._done)
+
+
+def _current_task() -> asyncio.Task[object]:
+    task = asyncio.current_task()
+    assert task
+    return task

@@ -1,6 +1,5 @@
 """A run's state as text, and the saving of it."""
 
-import asyncio
 import base64
 import dataclasses
 import json
@@ -21,28 +20,27 @@ Save: TypeAlias = Callable[[str, int], Awaitable[object]]
 
 
 class Journal:
-    """Saves one state at a time, and only if it has changed."""
+    """Saves a state if it has changed."""
 
     def __init__(self, state: State, save: Save) -> None:
         self.is_stale = False
         self._state = state
         self._save = save
         self._writer = StateWriter(state)
-        self._lock = asyncio.Lock()
 
     async def flush(self) -> None:
-        async with self._lock:
-            if not self.is_stale:
-                return
-            self.is_stale = False
-            self._state.revision += 1
-            try:
-                await self._save(self._writer.write(), self._state.revision)
-            except BaseException:
-                # Reusing the number makes a store that checks it refuse this copy of the run for good.
-                self._state.revision -= 1
-                self.is_stale = True
-                raise
+        """One caller at a time."""
+        if not self.is_stale:
+            return
+        self.is_stale = False
+        self._state.revision += 1
+        try:
+            await self._save(self._writer.write(), self._state.revision)
+        except BaseException:
+            # Reusing the number makes a store that checks it refuse this copy of the run for good.
+            self._state.revision -= 1
+            self.is_stale = True
+            raise
 
 
 class StateWriter:

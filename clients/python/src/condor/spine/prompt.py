@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from condor.errors import RunRefusedError
@@ -82,9 +83,10 @@ class Prompt:
 
 def _escape(text: str) -> str:
     """So that no text can close the fence that it is in, or open another."""
-    return _FENCE_TAG.sub("&lt;", text)
+    return _FENCE_TAG.sub("&lt;", text) if "<" in text else text
 
 
+@lru_cache(maxsize=4096)
 def _attribute(name: str, value: str) -> str:
     return f' {name}="{value.translate(_IN_ATTRIBUTE)}"'
 

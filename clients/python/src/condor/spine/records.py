@@ -83,4 +83,6 @@ class Record:
 
 def step_path(step_id: str, iterations: tuple[int, ...]) -> str:
     """`refund`, or `refund/2/0` inside two loops."""
-    return "/".join([quote(step_id, safe="!*'()"), *map(str, iterations)])
+    is_plain = step_id.isascii() and step_id.isalnum()
+    name = step_id if is_plain else quote(step_id, safe="!*'()")
+    return "/".join([name, *map(str, iterations)]) if iterations else name

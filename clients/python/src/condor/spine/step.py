@@ -77,8 +77,8 @@ class Step:
             self.record.turns.append(turn)
             turn.reply = await make(turn)
         self.execution.changed()
-        # Tools that never wait must not starve other steps, or the rest of the program.
-        await asyncio.sleep(0)
+        if self.execution.fibers.should_give_way():
+            await asyncio.sleep(0)
         return turn.reply
 
     async def reserve(self, cents: float) -> None:

@@ -5,13 +5,14 @@ from datetime import timedelta
 
 from temporalio.client import Client, WorkflowFailureError, WorkflowHandle, WorkflowUpdateFailedError
 from temporalio.common import WorkflowIDReusePolicy
-from temporalio.exceptions import ApplicationError
+from temporalio.exceptions import ApplicationError, TerminatedError
 from temporalio.service import RPCError, RPCStatusCode
 
-from condor.errors import AnswerError, RunRefusedError
+from condor.errors import AnswerError, CondorError, RunRefusedError
 from condor.spine.driver import DEFAULT_CONCURRENCY, require_concurrency
 from condor.spine.program import GraphSource, Program
 from condor.spine.questions import Decision, Question, make_answer
+from condor.spine.records import HISTORY_FULL
 from condor.spine.report import Report
 from condor.temporal.limits import Limits, size_of
 from condor.temporal.workflow import CondorWorkflow, Settings
@@ -50,6 +51,9 @@ class TemporalRun:
         except WorkflowFailureError as error:
             if isinstance(error.cause, ApplicationError) and error.cause.type == RunRefusedError.__name__:
                 raise RunRefusedError(error.cause.details[0], error.cause.message) from None
+            if isinstance(error.cause, TerminatedError) and "exceeds limit" in error.cause.message:
+                advice = "Lower max_concurrency, or keep large data in a store of your own."
+                raise CondorError(HISTORY_FULL, f"Temporal ended the run: {error.cause.message} {advice}") from error
             raise
 
     async def report(self) -> Report:

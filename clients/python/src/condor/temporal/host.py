@@ -66,8 +66,7 @@ class ActivityHost:
                 heartbeat_timeout=self._heartbeat_timeout,
             )
         except ActivityError as error:
-            task = asyncio.current_task()
-            if isinstance(error.cause, CancelledError) and task and task.cancelling():
+            if isinstance(error.cause, CancelledError):
                 raise asyncio.CancelledError from None
             return result(error=self._interruption(path, error))
         return reply
