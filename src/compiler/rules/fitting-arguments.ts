@@ -29,7 +29,7 @@ export function fittingArguments(step: ResolvedStep, checking: Checking): void {
 
   const repairs = new ArgumentRepairs(step, schema, checking);
   // Repairing a million values would hold a server up for many seconds, so such a call is only refused.
-  const rounds = misfits.length > LIMITS.notes ? 0 : REPAIR_ROUNDS;
+  const rounds = misfits.length >= LIMITS.notes ? 0 : REPAIR_ROUNDS;
   for (let round = 0; round < rounds && repairs.repair(misfits); round += 1) misfits = misfitsOf(step, schema);
   for (const misfit of misfits) {
     if (checking.report.full) return;
