@@ -23,6 +23,9 @@ const STYLES = [
 export function toMermaid(view: PlanView): { text: string; fitsDefaults: boolean } {
   const names = new Map([...view.steps.keys()].map((id, index) => [id, `n${index}`]));
   const nameOf = ({ id }: StepView) => names.get(id);
+  // Mermaid 11 fails on some links to nested subgraphs, so a loop has a first and a last node to link to.
+  const exitOf = (step: StepView) => (step.body.length > 0 ? `done_${nameOf(step)}` : nameOf(step));
+  const entryOf = (step: StepView) => nameOf(step.merge ?? step);
   const links: string[] = [];
   const classes: string[] = [];
 
@@ -32,23 +35,29 @@ export function toMermaid(view: PlanView): { text: string; fitsDefaults: boolean
     const merge = step.merge ? declare(step.merge) : [];
     if (step.merge) links.push(`${nameOf(step.merge)} --- ${name}`);
     const lines = captionOf(step).map(({ role, text }) => (role === 'name' ? `<b>${asText(text)}</b>` : asText(text)));
-    // Mermaid leaves room for only one line above a subgraph.
-    if (step.body.length > 0) return [...merge, ...subgraph(`${name}["↻ ${lines.join(' ')}"]`, declareAll(step.body))];
     const [open, close] = bracketsOf(step);
-    return [...merge, `${name}${open}"${lines.join('<br>')}"${close}`];
+    const node = `${name}${open}"${lines.join('<br>')}"${close}`;
+    if (step.body.length === 0) return [...merge, node];
+    const body = [node, ...declareAll(step.body, step), `${exitOf(step)}(["↻ again, or done"])`];
+    return [...merge, ...subgraph(`loop_${name}["loop"]`, body)];
   }
 
-  function declareAll(levels: readonly LevelView[]): string[] {
-    for (const { from, to, kind } of arrowsOf(levels, view)) {
+  function declareAll(levels: readonly LevelView[], loop?: StepView): string[] {
+    const arrows = arrowsOf(levels, view);
+    for (const { from, to, kind } of arrows) {
       const isMerged = kind !== 'true' && kind !== 'false' && mergedFor(to).includes(from.id);
-      links.push(`${nameOf(from)} ${LINKS[kind]} ${nameOf((isMerged && to.merge) || to)}`);
+      links.push(`${exitOf(from)} ${LINKS[kind]} ${isMerged ? entryOf(to) : nameOf(to)}`);
     }
+    const [sources, targets] = [new Set(arrows.map(({ from }) => from)), new Set(arrows.map(({ to }) => to))];
     return levels.flatMap(({ number, junctions, steps, costGate }) => {
+      const members = [...junctions, ...steps];
+      for (const step of members) {
+        if (loop && !targets.has(step)) links.push(`${nameOf(loop)} --- ${entryOf(step)}`);
+        if (loop && !sources.has(step)) links.push(`${exitOf(step)} --- ${exitOf(loop)}`);
+      }
       const name = `level${classes.length}`;
       classes.push(`class ${name} level`);
-      if (costGate) links.push(`${name} -.-> ${nameOf(costGate)}`);
-      const level = subgraph(`${name}["level ${number}"]`, [...junctions, ...steps].flatMap(declare));
-      return costGate ? [...level, ...declare(costGate)] : level;
+      return subgraph(`${name}["level ${number}"]`, (costGate ? [...members, costGate] : members).flatMap(declare));
     });
   }
 
@@ -59,16 +68,18 @@ export function toMermaid(view: PlanView): { text: string; fitsDefaults: boolean
 
 function bracketsOf({ node: { kind } }: StepView): [string, string] {
   if (kind.case === 'branch') return ['{{', '}}'];
+  if (kind.case === 'loop') return ['[[', ']]'];
   return kind.case === 'toolCall' || kind.case === 'agentCall' || kind.case === 'approval' ? ['[', ']'] : ['([', '])'];
 }
 
 /**
  * Writes as an entity whatever Mermaid, its Markdown or HTML could read as syntax. That includes two harmless-looking
- * words: `direction TB` counts anywhere in a line, and `www.` starts a link.
+ * words: `direction TB` counts anywhere in a line, and `www.` starts a link. Mermaid 11 finds `$$`, `fa:fa-`
+ * and `\n` even when they are written as entities, so an empty element parts them.
  */
 function asText(text: string): string {
   const syntax = /[^\p{L}\p{N}\p{M} .,=?()/_…⚑-]|(?<![a-z\d])_|_(?![a-z\d])|(?<=direction) |(?<=www)\./giu;
-  return text.replace(syntax, (mark) => `#${mark.codePointAt(0)};`);
+  return text.replace(syntax, (mark) => `#${mark.codePointAt(0)};${'$:\\'.includes(mark) ? '<b></b>' : ''}`);
 }
 
 function subgraph(heading: string, lines: readonly string[]): string[] {

@@ -1,12 +1,15 @@
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { pathToFileURL } from 'node:url';
+import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { printable } from '../../src/diagnostics/wording.ts';
 import { toMermaid } from '../../src/render/mermaid.ts';
 import { toSvg } from '../../src/render/svg/draw-plan.ts';
+import { viewOf } from '../../src/render/view.ts';
+import { plainPlans } from '../lowering/random-plans.ts';
 import { EVERY_KIND, grid, ODD_STEPS, ODD_TEXTS, PRICED, viewOfSteps } from '../render/sample-plans.ts';
 import { ROOT, scratchFolder } from '../support/condor.ts';
-import { call, loop } from '../support/plans.ts';
+import { call, compileSteps, loop } from '../support/plans.ts';
 import { lowestContrast, SCHEMES, screenshot, useChromium } from './chromium.ts';
 
 const openPage = useChromium();
@@ -44,21 +47,31 @@ describe('an SVG file', () => {
   });
 });
 
-describe('Mermaid', () => {
-  async function render(view) {
-    const { page } = await openPage();
-    await page.addScriptTag({ path: join(ROOT, 'node_modules/mermaid/dist/mermaid.min.js') });
-    await page.evaluate(async (text) => {
-      // At this level Mermaid cleans nothing up, so only our own escaping is at work.
+// Version 11 lays out and escapes in other ways than the current one.
+describe.each(['mermaid/dist/mermaid.min.js', '@mermaid-js/tiny/dist/mermaid.tiny.js'])('%s', (library) => {
+  async function openMermaid() {
+    const opened = await openPage();
+    await opened.page.addScriptTag({ path: join(ROOT, 'node_modules', library) });
+    return opened;
+  }
+
+  function draw(page, view) {
+    return page.evaluate(async (text) => {
+      // At this level Mermaid cleans least up, so our own escaping is at work.
       globalThis.mermaid.initialize({ startOnLoad: false, securityLevel: 'loose' });
       document.body.innerHTML = (await globalThis.mermaid.render('plan', text)).svg;
     }, toMermaid(view).text);
+  }
+
+  async function render(view) {
+    const { page } = await openMermaid();
+    await draw(page, view);
     return page;
   }
 
   test('draws levels, arms, loops and gates', async () => {
     const page = await render(viewOfSteps(EVERY_KIND, PRICED));
-    await screenshot(page, 'mermaid');
+    await screenshot(page, basename(library));
     const drawn = await page.locator('#plan > g').allTextContents();
     for (const part of [
       'level 5.2.1',
@@ -81,6 +94,18 @@ describe('Mermaid', () => {
       const drawn = (await page.locator('#plan > g').allTextContents()).join(' ').replace(/\s/g, '');
       for (const text of ODD_TEXTS) expect.soft(drawn).toContain(printable(text).replace(/\s/g, ''));
       expect(await page.locator('#plan').locator('script, img, a, i, math, code').count()).toBe(0);
+    }
+  });
+
+  test('draws plans of any shape', async () => {
+    const { page } = await openMermaid();
+    const plans = await fc.sample(plainPlans, { seed: 8, numRuns: 20 });
+    const sound = plans.map((steps) => compileSteps(steps)).filter(({ ok }) => ok);
+    expect(sound.length).toBeGreaterThan(10);
+    for (const { graph, ledger } of sound) {
+      await draw(page, viewOf(graph, ledger));
+      const drawn = (await page.locator('#plan > g').allTextContents()).join(' ').match(/(?<!input\.)s\d+(?![\d'])/g);
+      expect(drawn.sort()).toEqual(graph.nodes.flatMap(({ id }) => (id.startsWith('__') ? [] : id)).sort());
     }
   });
 

@@ -15,7 +15,7 @@ import {
 import type { Lattice, Stop } from './lattice.ts';
 
 /** The best methods take far more than linear time. Beyond these sizes, quicker ones are used. */
-const BEST_PLACING_UP_TO = { stops: 450, links: 650 };
+const BEST_PLACING_UP_TO = { stops: 280, links: 340 };
 const BEST_ORDERING_UP_TO = { pairs: 120_000 };
 const MOST_SLACK = 2;
 const SLACK_IGNORED_UP_TO = 1000;
