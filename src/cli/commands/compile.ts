@@ -1,7 +1,8 @@
 import { listNames } from '../../diagnostics/wording.ts';
 import { type CompileResponse, CompileResponseSchema } from '../../gen/condor/v1/compiler_pb.ts';
-import { type CostRange, Gate, type Node } from '../../gen/condor/v1/graph_pb.ts';
+import type { Node } from '../../gen/condor/v1/graph_pb.ts';
 import { compile } from '../../index.ts';
+import { describeCost, describeNode } from '../../render/describe.ts';
 import { defineCommand } from '../command.ts';
 import { levelRows } from '../level-rows.ts';
 import { HOST_OPTIONS, JSON_OPTION, PLAN_DETAILS, readPlanInput } from '../plan-input.ts';
@@ -39,29 +40,15 @@ function show({ graph }: CompileResponse): void {
   const rows = levelRows(graph.levels, bodyOf, cells);
   print(table([['LEVEL', 'STEP', 'DOES', 'AFTER'], ...rows]));
   const medical = graph.medicalMode ? ' Medical mode is on.' : '';
-  print(`\n${count(rows.length, 'step')} in ${count(graph.levels.length, 'level')}. ${cost(graph.cost)}${medical}`);
+  print(
+    `\n${count(rows.length, 'step')} in ${count(graph.levels.length, 'level')}. Cost: ${describeCost(graph)}.${medical}`,
+  );
 }
 
-function describe({ kind, arm }: Node): string {
+function describe(node: Node): string {
+  const { kind, arm } = node;
+  if (kind.case === 'final') return 'answer';
+  const { does, approval } = describeNode(node);
   const condition = arm === undefined ? '' : ` if ${arm.when ? '' : 'not '}${arm.branchId}`;
-  switch (kind.case) {
-    case 'toolCall':
-      return `call ${kind.value.toolId}${condition}${kind.value.gate === Gate.NONE ? '' : ', once approved'}`;
-    case 'agentCall':
-      return `ask the ${kind.value.prompt?.role}${condition}`;
-    case 'loop':
-      return `loop at most ${count(kind.value.maxIterations, 'time')}${condition}`;
-    case 'approval':
-      return `ask for approval${condition}`;
-    case 'final':
-      return 'answer';
-    default:
-      return `${kind.case}${condition}`;
-  }
-}
-
-function cost(range: CostRange | undefined): string {
-  const cents = (amount = 0) => Number(amount.toFixed(4));
-  if (range?.maxCents === undefined) return `Cost: ${cents(range?.minCents)} cents or more.`;
-  return `Cost: ${cents(range.minCents)} to ${cents(range.maxCents)} cents.`;
+  return `${does}${condition}${kind.case === 'toolCall' && approval ? ', once approved' : ''}`;
 }
