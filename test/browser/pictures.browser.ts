@@ -104,7 +104,10 @@ describe.each(['mermaid/dist/mermaid.min.js', '@mermaid-js/tiny/dist/mermaid.tin
     expect(sound.length).toBeGreaterThan(10);
     for (const { graph, ledger } of sound) {
       await draw(page, viewOf(graph, ledger));
-      const drawn = (await page.locator('#plan > g').allTextContents()).join(' ').match(/(?<!input\.)s\d+(?![\d'])/g);
+      // Conditions and a collapsed final name steps too.
+      const drawn = (await page.locator('#plan > g').allTextContents())
+        .join(' ')
+        .match(/(?<!input\.)s\d+(?![\d']|\.number)/g);
       expect(drawn.sort()).toEqual(graph.nodes.flatMap(({ id }) => (id.startsWith('__') ? [] : id)).sort());
     }
   });
