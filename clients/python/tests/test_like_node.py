@@ -69,6 +69,9 @@ def test_expressions_and_their_messages():
 
     dice = random.Random(1)
     inputs = [(random_expression(dice, dice.randrange(3)), random_value(dice) or [[], {}]) for _ in range(20_000)]
+    # Every pair of scalars as items too, where Python's own equality takes True for 1.
+    lists = [{"valueJson": canonical([scalar])} for scalar in SCALARS]
+    inputs += [({"call": {"op": "OP_EQ", "args": [left, right]}}, {}) for left in lists for right in lists]
     expected = on_node("evaluate", inputs)
     assert sum(result.startswith("[") for result in expected) > len(inputs) / 3
     assert [
