@@ -74,7 +74,8 @@ function decode(field: Field, faults: Faults): Field | undefined {
   if (typeof value !== 'string') return field;
   if (/^\s*(?:null\s*)?$/.test(value)) return { key, value: null, pointer };
   if (!/^\s*(?:\[|\{(?!\{))/.test(value)) return field;
-  const json = parseJson(value);
+  // A model may write the comma that follows the text inside it.
+  const json = parseJson(value.replace(/\},\s*$/, '}'));
   if (json instanceof Unreadable) {
     const code = json.code === 'invalid-json' ? 'invalid-plan' : json.code;
     faults.report.error(

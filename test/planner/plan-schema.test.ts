@@ -113,6 +113,14 @@ describe('whatever the schema admits', () => {
       { seed: 4, numRuns: 500 },
     ));
 
+  test.each([
+    ['{"id": 1},', true],
+    ['{"id": 1}, {"id": 2},', false],
+    ['{"id": {"n": 1},', false],
+  ])('may end its arguments with a comma, if they are one whole object: %s', (args, ok) => {
+    expect(read({ steps: [{ kind: 'tool-call', id: 'a', toolId: 'orders.get', args }] }).ok).toBe(ok);
+  });
+
   test('means, with its empty fields, what the plan means without them', () => {
     const steps = [
       { kind: 'approval', id: 'ok' },
