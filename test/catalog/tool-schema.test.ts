@@ -57,7 +57,7 @@ test('verdicts equal those of an independent validator', () => {
       new Validator(JSON.parse(JSON.stringify(schema)), '2020-12', false).validate(value).valid,
     );
   };
-  fc.assert(fc.property(schemas, values, agrees), { seed: 1, numRuns: 3000 });
+  return fc.assert(fc.property(schemas, values, agrees), { seed: 1, numRuns: 3000 });
 });
 
 test('a verdict on a pending value holds whatever the value turns out to be', () => {
@@ -66,7 +66,7 @@ test('a verdict on a pending value holds whatever the value turns out to be', ()
     const verdict = judge(new ToolSchema(schema).root, around(PENDING));
     if (verdict !== undefined) expect(fits(schema, around(later))).toBe(verdict === true);
   };
-  fc.assert(fc.property(schemas, values, values, fc.boolean(), holds), { seed: 2, numRuns: 3000 });
+  return fc.assert(fc.property(schemas, values, values, fc.boolean(), holds), { seed: 2, numRuns: 3000 });
 });
 
 test('a fault names its place and not its value', () => {

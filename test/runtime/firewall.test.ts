@@ -89,7 +89,7 @@ describe('OutputScreen', () => {
       .tuple(fc.constantFrom(...samples), fc.nat(30), fc.nat(400))
       .map(([text, from, length]) => text.slice(from % 2 ? from : 0, from + length));
     const text = fc.array(fc.oneof(piece, fc.constantFrom('`', '```', '\n', ' ', '<', '>')), { maxLength: 10 });
-    fc.assert(
+    return fc.assert(
       fc.property(text, fc.array(fc.integer({ min: 1, max: 40 }), { minLength: 1 }), (pieces, sizes) => {
         const whole = pieces.join('');
         const chunks = [];
