@@ -74,7 +74,12 @@ export class RunFile {
     }
   }
 
+  /** The driver's own close leaves the latest runs in the -wal file, where a copy of the store would miss them. */
   async close(): Promise<void> {
+    // If this fails nothing is lost: SQLite reads that file too.
+    await Object(this.store)
+      .client?.execute('PRAGMA wal_checkpoint(TRUNCATE)')
+      .catch(() => {});
     await this.store?.close();
   }
 

@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { existsSync, writeFileSync } from 'node:fs';
+import { copyFileSync, existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
 import { spawnCondor } from '../../support/condor.ts';
@@ -55,4 +55,12 @@ test('asks what became of a write whose process was ended', async () => {
   expect([code, report.questions]).toMatchObject([3, [{ kind: 'in-doubt' }]]);
   const done = await json(['resume', report.runId, '--done', 'write:1={"id":7}']);
   expect(done).toMatchObject({ code: 0, report: { answer: 'write:\n  id: 7' } });
+});
+
+test('once the command has ended, the store file alone holds the run', async () => {
+  const { cwd, json } = project([{ id: 'ok', kind: 'approval', message: 'Go on?' }], {});
+  const { report } = await json(['run', 'plan.json']);
+  copyFileSync(join(cwd, '.condor/runs.db'), join(cwd, 'copy.db'));
+  const resumed = await json(['resume', report.runId, '--store', 'copy.db', '--approve', 'ok:1']);
+  expect(resumed.report.outcome).toBe('succeeded');
 });
