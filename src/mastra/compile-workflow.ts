@@ -4,14 +4,39 @@ import { type Diagnostic, Severity } from '../gen/condor/v1/diagnostic_pb.ts';
 import type { Graph } from '../gen/condor/v1/graph_pb.ts';
 import type { Ledger } from '../gen/condor/v1/ledger_pb.ts';
 import type { ContextInput } from '../policy/context.ts';
+import { Program } from '../runtime/program.ts';
 import { assembleWorkflow, type CondorWorkflow } from './build-workflow.ts';
-import type { BuildOptions } from './options.ts';
+import { type OptionNames, refuseUnknownOptions } from './known-options.ts';
+import { type BuildOptions, RUN_BINDINGS } from './options.ts';
 import { bindTools, catalogOf } from './tools/index.ts';
 
-export interface CompileWorkflowOptions extends Omit<BuildOptions, 'ledger'> {
+/** A field of the compiler's context may be given here, or in `context`. */
+export interface CompileWorkflowOptions extends Omit<BuildOptions, 'ledger'>, ContextInput {
   /** The compiler's context. Its `roles` are by default those of `roleAgents`. */
   readonly context?: ContextInput;
 }
+
+const CONTEXT_FIELDS: OptionNames<ContextInput> = {
+  userMessage: true,
+  historyChars: true,
+  inputSchema: true,
+  flowKey: true,
+  medicalMode: true,
+  sessionMedicalMode: true,
+  candidateToolIds: true,
+  roles: true,
+  models: true,
+  costCeilingCents: true,
+  workflowTemplateIds: true,
+  templates: true,
+  toolOverrides: true,
+};
+const OPTIONS: OptionNames<CompileWorkflowOptions> = {
+  ...RUN_BINDINGS,
+  schedule: true,
+  context: true,
+  ...CONTEXT_FIELDS,
+};
 
 export interface CompiledWorkflow {
   readonly workflow: CondorWorkflow;
@@ -38,11 +63,28 @@ export class OrchestratorCompileError extends Error {
 }
 
 /** Compiles a plan, as a value or as a model's text, against live tools, and builds its workflow. */
-export function compileWorkflow(plan: unknown, { context, ...options }: CompileWorkflowOptions): CompiledWorkflow {
+export function compileWorkflow(plan: unknown, options: CompileWorkflowOptions): CompiledWorkflow {
+  refuseUnknownOptions('compileWorkflow', options, OPTIONS);
   const tools = bindTools(options.tools);
-  const roles = context?.roles ?? Object.keys(options.roleAgents ?? {});
-  const response = compile({ plan, catalog: catalogOf(tools), context: { ...context, roles } });
+  const response = compile({ plan, catalog: catalogOf(tools), context: contextOf(options) });
   const { graph, ledger, shapeHash, diagnostics } = response;
   if (!graph || !ledger) throw new OrchestratorCompileError(response);
-  return { ...assembleWorkflow(graph, { ...options, tools, ledger }), graph, ledger, shapeHash, diagnostics };
+  return {
+    ...assembleWorkflow(new Program(graph), { ...options, tools, ledger }),
+    graph,
+    ledger,
+    shapeHash,
+    diagnostics,
+  };
+}
+
+function contextOf({ context: nested = {}, ...options }: CompileWorkflowOptions): ContextInput {
+  if (typeof nested !== 'object') throw new TypeError('"context" is an object. Parse its JSON text first.');
+  const context: Record<string, unknown> = { ...nested };
+  for (const [key, value] of Object.entries(options)) {
+    if (value === undefined || !Object.hasOwn(CONTEXT_FIELDS, key)) continue;
+    if (context[key] !== undefined) throw new TypeError(`"${key}" is given twice: as an option, and in "context".`);
+    context[key] = value;
+  }
+  return { ...context, roles: context.roles ?? Object.keys(options.roleAgents ?? {}) } as ContextInput;
 }

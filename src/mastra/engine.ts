@@ -1,14 +1,17 @@
-import { InMemoryDB, WorkflowsInMemory, type WorkflowsStorage } from '@mastra/core/storage';
+import type { Mastra } from '@mastra/core/mastra';
+import type { WorkflowsStorage } from '@mastra/core/storage';
 import { ExecutionEngine, type WorkflowRunStatus } from '@mastra/core/workflows';
 import type { Program } from '../runtime/program.ts';
-import { RunRefusedError } from '../runtime/refusal.ts';
+import { RunRefusedError, unknownRun } from '../runtime/refusal.ts';
 import { type RunSummary, summarize } from '../runtime/report.ts';
-import { describeFailure, RUN_STATUSES, suspendedIn, toStepResults } from './mastra-results.ts';
+import { toRunResult } from './engine-result.ts';
+import { toStepResults } from './mastra-results.ts';
 import type { BuildOptions, Schedule } from './options.ts';
 import { RunEvents } from './run-events.ts';
 import { type RunReport, withLedger } from './run-report.ts';
 import { Session } from './session.ts';
 import { RunStore, workflowsOf } from './storage/run-store.ts';
+import { RunsInMemory } from './storage/runs-in-memory.ts';
 import { type Origin, originOf, stateOf } from './storage/stored-run.ts';
 import { messageOf } from './tools/call-result.ts';
 import type { BoundTools } from './tools/index.ts';
@@ -37,20 +40,31 @@ export const WORKFLOW_OPTIONS = {
   autoRestartActiveRuns: false,
 };
 
-type Sessions = Map<string, { session: Session; over: Promise<unknown> }>;
+type Sessions = Map<string, { session: Session; over: Promise<RunSummary | undefined> }>;
 
-/** The runs that this process is at: by storage, or by engine where there is none. */
+/** The runs that this process is at: by storage. */
 const sessions = new WeakMap<object, Sessions>();
 
 /** Runs a workflow's steps by their edges, where Mastra's own engine knows only their order. */
 export class CondorEngine extends ExecutionEngine {
   readonly setup: Setup;
-  private readonly inMemory = new Map<string, WorkflowsStorage>();
+  /** The one that the workflow is in. */
+  instance: Mastra | undefined;
+  // Mastra's `resume`, `restart` and `cancel` find a run through this, and must find it where the engine keeps it.
+  override mastra = { getStorage: () => ({ getStore: () => this.storage() }) } as unknown as Mastra;
+  private readonly onStop: (runId: string, mayGoOn: boolean) => void;
+  private inMemory: RunsInMemory | undefined;
   private encoded: Origin | undefined;
 
-  constructor(setup: Setup) {
+  constructor(setup: Setup, onStop: CondorEngine['onStop']) {
     super({ options: WORKFLOW_OPTIONS });
     this.setup = setup;
+    this.onStop = onStop;
+  }
+
+  override __registerMastra(mastra: Mastra): void {
+    this.instance = mastra;
+    if (mastra?.getLogger()) this.__setLogger(mastra.getLogger());
   }
 
   readonly warn = (error: unknown): void => this.getLogger().warn(`Workflow ${this.setup.id}: ${messageOf(error)}`);
@@ -65,24 +79,11 @@ export class CondorEngine extends ExecutionEngine {
       const summary = await this.takeTurn(params, events);
       const steps = toStepResults(this.setup.program, summary);
       events.stopped(summary, steps);
-      const report = withLedger(summary, this.setup.ledger);
-      const status = RUN_STATUSES[report.outcome];
-      const failure = describeFailure(report);
-      const waiting = suspendedIn(steps);
-      return {
-        status,
-        runId: params.runId,
-        input: params.input,
-        steps,
-        report,
-        ...(status === 'success' && { result: report }),
-        ...(failure && { error: Object.assign(new Error(failure.message), failure) }),
-        ...(status === 'suspended' && {
-          suspended: waiting.map(([id]) => [id]),
-          suspendPayload: Object.fromEntries(waiting.map(([id, step]) => [id, step.suspendPayload])),
-        }),
-      } as Output;
+      this.onStop(params.runId, summary.outcome === 'suspended');
+      if (summary.outcome !== 'suspended') await this.inMemory?.noteEnd(params.runId);
+      return toRunResult(withLedger(summary, this.setup.ledger), steps, params.input) as Output;
     } catch (error) {
+      this.onStop(params.runId, true);
       events.endSpans(new Error(messageOf(error)));
       throw error;
     }
@@ -92,7 +93,7 @@ export class CondorEngine extends ExecutionEngine {
     const { program, ledger } = this.setup;
     const { live, storeOf } = await this.locate();
     const run = live.get(this.keyOf(runId))?.session.run;
-    if (run) return withLedger(summarize(program, runId, run.records, 'running'), ledger);
+    if (run) return withLedger(structuredClone(summarize(program, runId, run.records, 'running')), ledger);
     const stored = await storeOf(runId)?.load();
     if (!stored) throw unknownRun(runId);
     return withLedger(summarize(program, runId, stored.records, stateOf(stored)), ledger);
@@ -104,6 +105,7 @@ export class CondorEngine extends ExecutionEngine {
     session?.cancel();
     await storeOf(runId)?.markCancelled();
     await over;
+    await this.inMemory?.noteEnd(runId);
   }
 
   origin(): Origin {
@@ -111,11 +113,10 @@ export class CondorEngine extends ExecutionEngine {
     return this.encoded;
   }
 
-  /** Without storage, a run that has asked something is kept for as long as its workflow is. */
+  /** Without storage, a run that has asked something is kept in its workflow. */
   keepInMemory(runId: string): RunStore {
-    const storage = new WorkflowsInMemory({ db: new InMemoryDB() });
-    this.inMemory.set(runId, storage);
-    return new RunStore(storage, this.setup.id, runId);
+    this.memory().keep(runId);
+    return new RunStore(this.memory(), this.setup.id, runId);
   }
 
   private async takeTurn(params: ExecuteParams, events: RunEvents): Promise<RunSummary> {
@@ -125,13 +126,17 @@ export class CondorEngine extends ExecutionEngine {
     const isNestedStart = params.parentWorkflow !== undefined && !(params.resume || params.restart || GO_ON in state);
     const { live, storeOf } = await this.locate();
     for (let other = live.get(key); other; other = live.get(key)) {
-      // The step goes on at once there. Giving the same answer again below changes nothing.
-      if (reply) (await other.session.opened)?.answer(reply.questionId, reply.answer);
-      await other.over;
+      // The step goes on at once there, and that session stores the answer.
+      const taken = reply && (await other.session.opened)?.answer(reply.questionId, reply.answer);
+      const summary = await other.over;
+      // A run that was not stored would be taken for a new one below, and make its calls again.
+      if (summary && (taken || !(reply || isNestedStart || storeOf(params.runId)))) return summary;
     }
     const session = new Session(this, params, events, storeOf(params.runId));
-    const summary = session.execute(reply, isNestedStart).finally(() => live.delete(key));
-    live.set(key, { session, over: summary.catch(() => {}) });
+    const summary = session
+      .execute(reply, { isNestedStart, mustBeStored: GO_ON in state })
+      .finally(() => live.delete(key));
+    live.set(key, { session, over: summary.catch(() => undefined) });
     return summary;
   }
 
@@ -140,18 +145,21 @@ export class CondorEngine extends ExecutionEngine {
   }
 
   private async locate() {
-    const configured = this.setup.storage ?? this.mastra?.getStorage();
-    const domain = configured && (await workflowsOf(configured));
-    const live: Sessions = sessions.get(domain ?? this) ?? new Map();
-    sessions.set(domain ?? this, live);
-    const storeOf = (runId: string) => {
-      const storage = domain ?? this.inMemory.get(runId);
-      return storage && new RunStore(storage, this.setup.id, runId);
-    };
+    const storage = await this.storage();
+    const live: Sessions = sessions.get(storage) ?? new Map();
+    sessions.set(storage, live);
+    const storeOf = (runId: string) =>
+      storage === this.inMemory && !this.inMemory.has(runId) ? undefined : new RunStore(storage, this.setup.id, runId);
     return { live, storeOf };
   }
-}
 
-export function unknownRun(runId: string): RunRefusedError {
-  return new RunRefusedError('unknown-run', `No run "${runId}" is stored here. Check its id and the storage.`);
+  private async storage(): Promise<WorkflowsStorage> {
+    const configured = this.setup.storage ?? this.instance?.getStorage();
+    return configured ? workflowsOf(configured) : this.memory();
+  }
+
+  private memory(): RunsInMemory {
+    this.inMemory ??= new RunsInMemory(this.setup.id);
+    return this.inMemory;
+  }
 }

@@ -1,10 +1,14 @@
 import type { RequestContext } from '@mastra/core/request-context';
 import type { MastraCompositeStore } from '@mastra/core/storage';
 import type { Graph } from '../gen/condor/v1/graph_pb.ts';
+import { Program } from '../runtime/program.ts';
 import type { Answer, Question } from '../runtime/questions.ts';
+import { readGraph } from '../runtime/read-graph.ts';
+import { unknownRun } from '../runtime/refusal.ts';
 import { assembleWorkflow, type CondorWorkflow, engineOf } from './build-workflow.ts';
-import { GO_ON, type Reply, unknownRun } from './engine.ts';
-import type { RunBindings } from './options.ts';
+import { GO_ON, type Reply } from './engine.ts';
+import { refuseUnknownOptions } from './known-options.ts';
+import { RUN_BINDINGS, type RunBindings } from './options.ts';
 import { type RunReport, reportOf } from './run-report.ts';
 import { RunStore, workflowsOf } from './storage/run-store.ts';
 import { readOrigin } from './storage/stored-run.ts';
@@ -33,14 +37,21 @@ export interface RunHandle {
 
 /** A run that has started: by its workflow, or in any process by its storage and what its graph calls. */
 export async function openRun(location: RunLocation): Promise<RunHandle> {
-  const { runId, requestContext } = location;
-  const { workflow } = 'workflow' in location ? location : await rebuild(location, location.storage, runId);
+  const { runId, requestContext, ...where } = location;
+  if ('workflow' in where) refuseUnknownOptions('openRun, given a workflow,', where, { workflow: true });
+  else refuseUnknownOptions('openRun', where, RUN_BINDINGS);
+  if (!runId || !('workflow' in where || where.storage))
+    throw new TypeError('openRun needs "runId", and "workflow" or "storage".');
+  const { workflow } = 'workflow' in where ? where : await rebuild(where, where.storage, runId);
   const engine = engineOf(workflow);
   const report = () => engine.report(runId);
+  let opening: ReturnType<CondorWorkflow['createRun']> | undefined;
   const runOn = async (reply?: Reply) => {
-    // For an id that is not stored this throws, where `start` would begin a new run.
-    await report();
-    const run = await workflow.createRun({ runId });
+    // Mastra reads the whole stored run for this, so answers that are given together share one.
+    opening ??= workflow.createRun({ runId }).finally(() => {
+      opening = undefined;
+    });
+    const run = await opening;
     return reportOf(await run.start({ inputData: undefined, initialState: { [GO_ON]: reply }, requestContext }));
   };
   return {
@@ -56,9 +67,9 @@ export async function openRun(location: RunLocation): Promise<RunHandle> {
 
 async function rebuild(bindings: RunBindings, storage: MastraCompositeStore, runId: string) {
   const workflows = await workflowsOf(storage);
-  const found = runId ? await workflows.getWorkflowRunById({ runId, storageVersion: 1 }) : undefined;
+  const found = await workflows.getWorkflowRunById({ runId, storageVersion: 1 });
   const stored = found && (await new RunStore(workflows, found.workflowName, runId).load());
   if (!stored) throw unknownRun(runId);
   const { graph, ...options } = readOrigin(stored.origin);
-  return assembleWorkflow(graph, { ...bindings, ...options });
+  return assembleWorkflow(new Program(readGraph(graph)), { ...bindings, ...options });
 }

@@ -3,6 +3,7 @@ import type { MastraCompositeStore } from '@mastra/core/storage';
 import type { Ledger } from '../gen/condor/v1/ledger_pb.ts';
 import type { RunEvent } from '../runtime/host.ts';
 import type { RoleAgents } from './agents/index.ts';
+import type { OptionNames } from './known-options.ts';
 import type { Tools } from './tools/index.ts';
 
 /** What a graph runs on. */
@@ -16,7 +17,8 @@ export interface RunBindings {
   readonly maxConcurrency?: number;
   /** Mastra output processors for every model's text, after Condor's own screen. */
   readonly processors?: readonly OutputProcessorOrWorkflow[];
-  readonly onEvent?: (event: RunEvent, runId: string) => void;
+  /** The run does not wait for it. What it throws or rejects with is logged. */
+  readonly onEvent?: (event: RunEvent, runId: string) => unknown;
 }
 
 /** `edges` starts a step when its own edges have settled; `levels` when the whole level before it has. */
@@ -27,3 +29,12 @@ export interface BuildOptions extends RunBindings {
   /** The ledger that came with the graph. It is stored with each run, and reconciled in the run's report. */
   readonly ledger?: Ledger;
 }
+
+export const RUN_BINDINGS: OptionNames<RunBindings> = {
+  tools: true,
+  roleAgents: true,
+  storage: true,
+  maxConcurrency: true,
+  processors: true,
+  onEvent: true,
+};

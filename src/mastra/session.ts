@@ -6,6 +6,7 @@ import type { Json } from '../expression/json.ts';
 import { runByEdges } from '../runtime/edges.ts';
 import type { RunEvent } from '../runtime/host.ts';
 import type { StepRecord } from '../runtime/records.ts';
+import { unknownRun } from '../runtime/refusal.ts';
 import { type RunSummary, summarize } from '../runtime/report.ts';
 import { Run } from '../runtime/run.ts';
 import type { Scope } from '../runtime/scope.ts';
@@ -17,6 +18,12 @@ import { type EngineContext, stepsOf } from './node-step.ts';
 import type { RunEvents } from './run-events.ts';
 import type { RunStore } from './storage/run-store.ts';
 import { type StoredRun, stateOf } from './storage/stored-run.ts';
+
+interface Entry {
+  /** A workflow around this one starts it under the same id each time that it loops or retries: each is a new run. */
+  readonly isNestedStart: boolean;
+  readonly mustBeStored: boolean;
+}
 
 /** One `start` or `resume` of a run: claims it, drives it until it ends or suspends, and stores it. */
 export class Session {
@@ -43,8 +50,7 @@ export class Session {
     this.requestContext = new RequestContext([...params.requestContext.entries()]);
   }
 
-  /** A workflow around this one starts it under the same id each time that it loops or retries: each is a new run. */
-  async execute(reply: Reply | undefined, isNestedStart: boolean): Promise<RunSummary> {
+  async execute(reply: Reply | undefined, { isNestedStart, mustBeStored }: Entry): Promise<RunSummary> {
     try {
       await this.store?.claim({
         cancelled: () => this.cancel(),
@@ -53,6 +59,7 @@ export class Session {
       });
       if (isNestedStart) await this.store?.remove();
       this.stored = await this.store?.load();
+      if (mustBeStored && !this.stored) throw unknownRun(this.params.runId);
       return this.hasEnded(reply) ?? (await this.drive(reply));
     } finally {
       this.opening.resolve(undefined);
@@ -100,6 +107,7 @@ export class Session {
     const id = stored?.name ?? (params.parentWorkflow ? randomUUID() : params.runId);
     this.input = stored ? stored.input : asStored(params.input);
     if (!stored) program.requireInput(this.input);
+    if (!stored && requestContext.get('medicalMode') === true) program.requireMedicalGates();
     for (const [key, value] of Object.entries(withoutLiveRequestKeys(stored?.requestContext))) {
       if (!requestContext.has(key)) requestContext.set(key, value);
     }
@@ -108,14 +116,15 @@ export class Session {
     const emit = (event: RunEvent) => {
       try {
         this.events.emit(event);
-        onEvent?.(event, params.runId);
+        // A copy, so that a listener that redacts what it logs does not change what later steps read.
+        if (onEvent) Promise.resolve(onEvent(structuredClone(event), params.runId)).catch(engine.warn);
       } catch (error) {
         engine.warn(error);
       }
     };
     const { store } = this;
     const save = store && ((records: StepRecord[]) => this.save(store, run, records));
-    const host = { ...bindCalls(engine.setup, { requestContext, mastra: engine.mastra }), save, emit };
+    const host = { ...bindCalls(engine.setup, { requestContext, mastra: engine.instance }), save, emit };
     const run: Run = new Run(program, host, { id, input: this.input, records: stored?.records ?? [], maxConcurrency });
     return run;
   }

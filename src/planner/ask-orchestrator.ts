@@ -1,11 +1,16 @@
 import type { Agent } from '@mastra/core/agent';
 import type { MastraModelConfig } from '@mastra/core/llm';
-import { ProviderHistoryCompat } from '@mastra/core/processors';
 import { InvalidRequestError } from '../diagnostics/request-error.ts';
 import type { GetPlanSchemaResponse } from '../gen/condor/v1/compiler_pb.ts';
 import { CatalogAgent } from '../mastra/agents/bind-role-agents.ts';
 import { bindRoleAgents, type ModelEntry, type TokenUsage } from '../mastra/agents/index.ts';
-import { cancelled, providerFailure } from '../mastra/agents/stream-turn.ts';
+import {
+  type Attempt,
+  cancelled,
+  oneRequest,
+  providerFailure,
+  retryWhileBusy,
+} from '../mastra/agents/model-request.ts';
 import { type CallResult, failure } from '../mastra/tools/call-result.ts';
 import type { Conversation } from './turn.ts';
 
@@ -31,43 +36,46 @@ export function bindOrchestrator(given: Orchestrator | undefined, models: readon
   return bindRoleAgents({ roles: { orchestrator }, catalog: models }).orchestrator as Agent;
 }
 
-/** One request for a plan. */
-export async function askOrchestrator(
+/** Asks for one plan. */
+export function askOrchestrator(
   agent: Agent,
   messages: Message[],
-  { instructions, schemaJson }: GetPlanSchemaResponse,
+  schema: GetPlanSchemaResponse,
+  conversation: Conversation,
+): Promise<CallResult<Reply>> {
+  const { abortSignal } = conversation;
+  return retryWhileBusy(async (): Promise<Attempt<Reply>> => {
+    try {
+      return { result: await requestPlan(agent, messages, schema, conversation) };
+    } catch (error) {
+      return abortSignal?.aborted ? { result: cancelled() } : { result: providerFailure(error), refusal: error };
+    }
+  }, abortSignal);
+}
+
+/** Throws the provider's error. */
+async function requestPlan(
+  agent: Agent,
+  messages: Message[],
+  { instructions: system, schemaJson }: GetPlanSchemaResponse,
   { abortSignal, requestContext }: Conversation,
 ): Promise<CallResult<Reply>> {
-  if (abortSignal?.aborted) return cancelled();
-  const isOurs = agent instanceof CatalogAgent;
-  const { maxOutputTokens, supportsStructuredOutput = true } = (isOurs && agent.catalog[0]) || {};
-  const settings = {
-    [isOurs ? 'instructions' : 'system']: instructions,
-    abortSignal,
-    requestContext,
-    maxSteps: 1,
-    maxProcessorRetries: 0,
-    errorProcessors: [new ProviderHistoryCompat()],
-    modelSettings: { maxRetries: 0, ...(maxOutputTokens && { maxOutputTokens }) },
-    // No tool may run before there is a checked plan, not even the agent's own.
-    prepareStep: () => ({ tools: {} }),
-  };
+  const { maxOutputTokens, supportsStructuredOutput = true } =
+    (agent instanceof CatalogAgent && agent.catalog[0]) || {};
+  // It offers no tool: none may run before there is a checked plan, not even the agent's own.
+  const settings = oneRequest(agent, { system, maxOutputTokens, abortSignal, requestContext });
   const structuredOutput = { schema: JSON.parse(schemaJson), errorStrategy: 'warn' } as const;
-  try {
-    const { text, object, finishReason, tripwire, error, totalUsage } = supportsStructuredOutput
-      ? await agent.generate(messages, { ...settings, structuredOutput })
-      : await agent.generate(messages, settings);
-    if (abortSignal?.aborted) return cancelled();
-    if (error) return providerFailure(error);
-    if (tripwire) return failure('output-blocked', `A processor stopped the call: ${tripwire.reason}`);
-    if (finishReason === 'content-filter')
-      return failure('output-blocked', "The provider's content filter stopped the reply.");
-    const { inputTokens = 0, outputTokens = 0 } = totalUsage;
-    // The text counts wherever there is one: in parsing it for `object`, Mastra rounds numbers and closes open brackets.
-    const written = text.trim() === '' && object ? JSON.stringify(object) : text;
-    const cutOff = finishReason !== 'stop' && finishReason !== 'tool-calls';
-    return { ok: true, output: { text: written, cutOff, usage: { inputTokens, outputTokens } } };
-  } catch (error) {
-    return abortSignal?.aborted ? cancelled() : providerFailure(error);
-  }
+  const { text, object, finishReason, tripwire, error, totalUsage } = supportsStructuredOutput
+    ? await agent.generate(messages, { ...settings, structuredOutput })
+    : await agent.generate(messages, settings);
+  if (abortSignal?.aborted) return cancelled();
+  if (error) throw error;
+  if (tripwire) return failure('output-blocked', `A processor stopped the call: ${tripwire.reason}`);
+  if (finishReason === 'content-filter')
+    return failure('output-blocked', "The provider's content filter stopped the reply.");
+  const { inputTokens = 0, outputTokens = 0 } = totalUsage;
+  // The text counts wherever there is one: in parsing it for `object`, Mastra rounds numbers and closes open brackets.
+  const written = text.trim() === '' && object ? JSON.stringify(object) : text;
+  const cutOff = finishReason !== 'stop' && finishReason !== 'tool-calls';
+  return { ok: true, output: { text: written, cutOff, usage: { inputTokens, outputTokens } } };
 }

@@ -1,6 +1,6 @@
 import { ToolSchema } from '../catalog/tool-schema.ts';
 import type { Json, JsonObject } from '../expression/json.ts';
-import type { Graph, Model, Node, Prompt, Tool } from '../gen/condor/v1/graph_pb.ts';
+import { Effect, Gate, type Graph, type Model, type Node, type Prompt, type Tool } from '../gen/condor/v1/graph_pb.ts';
 import { checkHead, checkNode, unsupported } from './check-graph.ts';
 import { RunRefusedError } from './refusal.ts';
 
@@ -55,6 +55,27 @@ export class Program {
     const plain = role === 'formatter' ? ', or use plainFormatter' : '';
     const message = `The plan has a cost ceiling, but the price of ${model} is unknown. ${advice}${plain}.`;
     throw new RunRefusedError('unpriced-model', message);
+  }
+
+  /** Medical mode gates every call that is not a read, and only the compiler can add a gate. */
+  requireMedicalGates(): void {
+    if (this.graph.medicalMode) return;
+    const writes = (toolId: string) => this.tool(toolId).effect !== Effect.READ;
+    const ungated = this.firstUngated(writes);
+    if (!ungated) return;
+    const message = `The request is in medical mode, but step "${ungated.node.id}" would call "${ungated.toolId}" without asking.`;
+    throw new RunRefusedError('ungated-tool', `${message} Compile the plan with "medicalMode".`);
+  }
+
+  /** The first call, of a tool that matches, that nobody would be asked about. */
+  firstUngated(matches: (toolId: string) => boolean): { node: Node; toolId: string } | undefined {
+    for (const node of this.graph.nodes) {
+      const { kind } = node;
+      const direct = kind.case === 'toolCall' && kind.value.gate === Gate.NONE ? [kind.value.toolId] : [];
+      const toolId = (kind.case === 'agentCall' ? kind.value.toolIds : direct).find(matches);
+      if (toolId !== undefined) return { node, toolId };
+    }
+    return undefined;
   }
 
   requireInput(input: Json | undefined): void {

@@ -18,3 +18,7 @@ export class RunRefusedError extends Error {
     this.code = code;
   }
 }
+
+export function unknownRun(runId: string): RunRefusedError {
+  return new RunRefusedError('unknown-run', `No run "${runId}" is stored here. Check its id and the storage.`);
+}

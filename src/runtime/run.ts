@@ -110,14 +110,15 @@ export class Run {
     }
   }
 
-  /** The question's step goes on at once. Once `drive` is over, the answer is for the next stretch to take. */
-  answer(questionId: string, answer: unknown): void {
-    if (this.over) return;
+  /** The question's step goes on at once. False once `drive` is over: the answer is for the next stretch to take. */
+  answer(questionId: string, answer: unknown): boolean {
+    if (this.over) return false;
     const { program, records, ending } = this;
     const record = takeAnswer({ program, records, ended: ending }, questionId, answer);
     this.answered = true;
     this.traffic.wake(questionId);
     void this.save(record);
+    return true;
   }
 
   save(record: StepRecord): Promise<void> | undefined {

@@ -106,7 +106,8 @@ export class Step {
     if (run.ending) throw new StepEnd('cancelled');
     const { stepId, iterations, turns } = record;
     const id = questionId(run.id, record, turns.filter(({ question }) => question).length + 1);
-    const turn = { question: { id, stepId, iterations, ...query, decisions: DECISIONS[query.kind] } };
+    // A copy: whoever is shown the question must not be able to change the call.
+    const turn = { question: { id, stepId, iterations, ...structuredClone(query), decisions: DECISIONS[query.kind] } };
     turns.push(turn);
     record.status = 'suspended';
     await run.traffic.work(() => run.save(record));

@@ -155,7 +155,7 @@ describe('what only the host can fix', () => {
 describe('the provider', () => {
   test.each([
     [{ error: { status: 401, message: 'Wrong key' } }, 'HTTP 401: Wrong key', false],
-    [{ error: { status: 429 } }, 'HTTP 429', true],
+    [{ error: { status: 429, retryAfter: '3600' } }, 'HTTP 429', true],
     [{ error: { status: 500 } }, 'HTTP 500', true],
     [{ text: LOOKUP, cutOff: 'drop' }, 'broke off', true],
     [{ text: LOOKUP, cutOff: 'end' }, 'broke off', true],
@@ -167,6 +167,11 @@ describe('the provider', () => {
     expect(requests).toHaveLength(1);
     for (const spy of printed) expect(spy).not.toHaveBeenCalled();
     vi.restoreAllMocks();
+  });
+
+  test('is asked again while it is busy', async () => {
+    const { outcome, requests } = await plan([{ error: { status: 503, retryAfter: '0' } }, LOOKUP]);
+    expect([outcome.graph !== undefined, requests.length]).toEqual([true, 2]);
   });
 
   test('is left when the signal fires', async () => {

@@ -16,7 +16,7 @@ export interface ScriptedReply {
   /** By default `stop` or `tool_calls`. `length` is a reply cut off at the token limit. */
   finishReason?: string;
   /** Answers with an HTTP error instead. */
-  error?: { status: number; message?: string };
+  error?: { status: number; message?: string; retryAfter?: string };
   /** After the text, with no finish reason: `end` the response, `drop` the connection, or `hang`. */
   cutOff?: 'end' | 'drop' | 'hang';
 }
@@ -54,6 +54,7 @@ export async function startScriptedOpenAI(script: Script): Promise<ScriptedOpenA
     const reply = typeof scripted === 'string' ? { text: scripted } : scripted;
     if (!reply || reply.error) {
       const { status, message = 'Scripted error' } = reply?.error ?? { status: 400, message: 'The script has ended' };
+      if (reply?.error?.retryAfter) response.setHeader('retry-after', reply.error.retryAfter);
       return sendJson(response, status, { error: { message } });
     }
     await (request.stream ? sendStream : sendWhole)(response, request, reply, turn);

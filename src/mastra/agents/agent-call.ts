@@ -43,10 +43,10 @@ export interface AgentCallOptions extends FirewallOptions {
   readonly abortSignal?: AbortSignal;
   /** Gets screened text as it arrives; with `processors`, the answer once it has passed them. Not for structured output. */
   readonly onText?: (text: string) => unknown;
-  /** Reserve the turn's cost here. Return a failure to refuse it: that is then the result of the call. */
+  /** Reserve the cost here: it is called before each request, also a retry. Return a failure to refuse it: that is then the result of the call. */
   readonly beforeTurn?: (turn: Turn) => CallFailure | undefined | Promise<CallFailure | undefined>;
   /**
-   * Called once for each turn that `beforeTurn` let through, however it ended. `usage` is that turn's alone; zero if
+   * Called once for each request that `beforeTurn` let through, however it ended. `usage` is that turn's alone; zero if
    * the request was refused; undefined if the provider did not say, so keep what was reserved.
    */
   readonly afterTurn?: (turn: Turn, usage: TokenUsage | undefined) => unknown;

@@ -2,7 +2,8 @@ import { Agent } from '@mastra/core/agent';
 import type { MastraModelConfig } from '@mastra/core/llm';
 import { noopLogger } from '@mastra/core/logger';
 import { ROLES } from '../../policy/roles.ts';
-import { type Env, type ModelEntry, makeModel } from './models.ts';
+import { type OptionNames, refuseUnknownOptions } from '../known-options.ts';
+import { type Env, MODEL_FIELDS, type ModelEntry, makeModel } from './models.ts';
 import { isPlainFormatter, type PlainFormatter, plainFormatter } from './plain-formatter.ts';
 
 /** What plays a role: an agent from `bindRoleAgents`, any Mastra agent, or `plainFormatter`. */
@@ -24,6 +25,8 @@ export interface RoleBindings {
   /** The models: the compile context's `models`, with a `url` for an OpenAI-compatible one. The first is the default. */
   readonly catalog?: readonly ModelEntry[];
 }
+
+const OPTIONS: OptionNames<RoleBindings> = { roles: true, env: true, catalog: true };
 
 export class RoleNotImplementedError extends Error {
   override readonly name = 'RoleNotImplementedError';
@@ -57,7 +60,13 @@ export class CatalogAgent extends Agent {
  * The one place where agents are made. It makes no request and reads no key. Without any model the formatter is
  * `plainFormatter`, and a step in another role fails with the message of `RoleNotImplementedError`.
  */
-export function bindRoleAgents({ roles = {}, env = process.env, catalog: models = [] }: RoleBindings = {}): RoleAgents {
+export function bindRoleAgents(options: RoleBindings = {}): RoleAgents {
+  refuseUnknownOptions('bindRoleAgents', options, OPTIONS);
+  const { roles = {}, env = process.env, catalog: models = [] } = options;
+  if (!Array.isArray(models) || !models.every((entry) => typeof entry?.id === 'string')) {
+    throw new TypeError('"catalog" is a list of models, as in [{ id: "openai/gpt-5" }].');
+  }
+  for (const entry of models) refuseUnknownOptions(`The model "${entry.id}"`, entry, MODEL_FIELDS);
   const catalog = models.filter(({ chat = true }) => chat);
   const bind = (
     id: string,
@@ -69,7 +78,7 @@ export function bindRoleAgents({ roles = {}, env = process.env, catalog: models 
         ? plainFormatter
         : new CatalogAgent(id, instructions, catalog, env);
     }
-    if (typeof given === 'object' && ('stream' in given || isPlainFormatter(given))) return given;
+    if (isRoleAgent(given)) return given;
     const own = typeof given === 'string' ? catalog.find((entry) => entry.id === given) : undefined;
     return new CatalogAgent(id, instructions, [own ?? entryOf(given)], env);
   };
@@ -82,6 +91,10 @@ export function bindRoleAgents({ roles = {}, env = process.env, catalog: models 
   return Object.fromEntries(
     [...new Set([...ROLES.keys(), ...given.keys()])].map((id) => [id, bind(id, given.get(id))]),
   );
+}
+
+export function isRoleAgent(given: RoleAgent | MastraModelConfig): given is RoleAgent {
+  return typeof given === 'object' && ('stream' in given || isPlainFormatter(given));
 }
 
 function entryOf(model: MastraModelConfig): ModelEntry {

@@ -1,15 +1,17 @@
 import type { Agent } from '@mastra/core/agent';
 import { type CallResult, failure } from '../tools/call-result.ts';
-import type { AgentCallOptions, TokenUsage } from './agent-call.ts';
+import type { AgentCallOptions, TokenUsage, Turn } from './agent-call.ts';
 import { AgentTools } from './agent-tools.ts';
+import { CatalogAgent } from './bind-role-agents.ts';
 import { type ChosenModel, chooseModel } from './choose-model.ts';
+import { type Attempt, cancelled, providerFailure, retryWhileBusy } from './model-request.ts';
 import { readAnswer } from './read-answer.ts';
 import { sizeOfTool } from './select-budgeted-tools.ts';
-import { cancelled, type Messages, providerFailure, streamTurn } from './stream-turn.ts';
+import { type Messages, type Reply, streamTurn, type TurnRequest } from './stream-turn.ts';
 
 /**
  * One agent step: requests to the model, with its tool calls between them, until it answers. The output has been
- * through `runModelOutputFirewall`. Nothing is retried. For a `plainFormatter` (see `isPlainFormatter`), call its
+ * through `runModelOutputFirewall`. Only a busy provider is asked again. For a `plainFormatter` (see `isPlainFormatter`), call its
  * `format` instead.
  *
  * | code                     | when                                                           |
@@ -23,8 +25,10 @@ import { cancelled, type Messages, providerFailure, streamTurn } from './stream-
 export async function callAgent(agent: Agent, options: AgentCallOptions): Promise<CallResult> {
   const { modelId, lightModelId, maxTurns = 1, outputSchemaJson = '', abortSignal } = options;
   let chosen: ChosenModel;
+  let ownChars: number;
   try {
     chosen = await chooseModel(agent, [lightModelId || [], modelId || []].flat(), options.requestContext);
+    ownChars = await ownInstructionChars(agent, options);
   } catch (error) {
     return providerFailure(error);
   }
@@ -34,23 +38,14 @@ export async function callAgent(agent: Agent, options: AgentCallOptions): Promis
   const turnOptions = live ? options : { ...options, onText: undefined };
   const tools = new AgentTools(options);
   const messages: Messages = [{ role: 'user', content: options.user }];
-  let promptChars = options.system.length + options.user.length + outputSchemaJson.length;
+  let promptChars = ownChars + options.system.length + options.user.length + outputSchemaJson.length;
   for (const tool of options.tools ?? []) promptChars += sizeOfTool(tool);
 
   for (let index = 0; ; index++) {
-    if (abortSignal?.aborted) return cancelled();
     const turn = { index, modelId: chosen.id, promptChars };
-    const refusal = await options.beforeTurn?.(turn);
-    if (refusal) return { ok: false, error: refusal };
-
     const mayCallTools = index + 1 < maxTurns;
-    let usage: TokenUsage | undefined;
-    let result: Awaited<ReturnType<typeof streamTurn>>['result'];
-    try {
-      ({ result, usage } = await streamTurn({ agent, chosen, messages, tools, mayCallTools }, turnOptions));
-    } finally {
-      await options.afterTurn?.(turn, usage);
-    }
+    const request = { agent, chosen, messages, tools, mayCallTools };
+    const result = await retryWhileBusy(() => paidAttempt(turn, request, turnOptions), abortSignal);
     if (!result.ok) return result;
 
     const reply = result.output;
@@ -75,4 +70,23 @@ export async function callAgent(agent: Agent, options: AgentCallOptions): Promis
     messages.push(...added);
     promptChars += JSON.stringify(added).length;
   }
+}
+
+/** Each attempt reserves its own price, so a refused one is given back, and none is made after a breach. */
+async function paidAttempt(turn: Turn, request: TurnRequest, options: AgentCallOptions): Promise<Attempt<Reply>> {
+  const error = await options.beforeTurn?.(turn);
+  if (error) return { result: { ok: false, error } };
+  let usage: TokenUsage | undefined;
+  try {
+    const attempt = await streamTurn(request, options);
+    usage = attempt.usage;
+    return attempt;
+  } finally {
+    await options.afterTurn?.(turn, usage);
+  }
+}
+
+/** A user's own agent sends its instructions beside the step's, and they are paid for too. */
+async function ownInstructionChars(agent: Agent, { requestContext }: AgentCallOptions): Promise<number> {
+  return agent instanceof CatalogAgent ? 0 : JSON.stringify(await agent.getInstructions({ requestContext })).length;
 }

@@ -1,6 +1,6 @@
 export type { AgentCallOptions, TokenUsage, Turn } from './agent-call.ts';
 export type { RoleAgent, RoleAgents, RoleBindings } from './bind-role-agents.ts';
-export { bindRoleAgents, RoleNotImplementedError } from './bind-role-agents.ts';
+export { bindRoleAgents, isRoleAgent, RoleNotImplementedError } from './bind-role-agents.ts';
 export { callAgent } from './call-agent.ts';
 export type { ModelEntry } from './models.ts';
 export { type FirewallOptions, OutputBlockedError, runModelOutputFirewall } from './output-firewall.ts';

@@ -1,5 +1,6 @@
 import { createOpenAICompatible } from '@ai-sdk/openai-compatible';
 import { getProviderConfig, type MastraModelConfig, parseModelString } from '@mastra/core/llm';
+import type { OptionNames } from '../known-options.ts';
 
 /** An entry of the compile context's `models`, with the way to reach it. */
 export interface ModelEntry {
@@ -18,6 +19,20 @@ export interface ModelEntry {
   readonly supportsTools?: boolean;
   readonly supportsStructuredOutput?: boolean;
 }
+
+export const MODEL_FIELDS: OptionNames<ModelEntry> = {
+  id: true,
+  url: true,
+  model: true,
+  chat: true,
+  selfHosted: true,
+  inputCentsPerMillionTokens: true,
+  outputCentsPerMillionTokens: true,
+  contextTokens: true,
+  maxOutputTokens: true,
+  supportsTools: true,
+  supportsStructuredOutput: true,
+};
 
 export type Env = Readonly<Record<string, string | undefined>>;
 

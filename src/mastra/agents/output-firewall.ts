@@ -5,6 +5,7 @@ import type { RequestContext } from '@mastra/core/request-context';
 import { ChunkFrom, type ChunkType } from '@mastra/core/stream';
 import type { Json } from '../../expression/json.ts';
 import { mapStrings, screenJson, screenText } from '../../runtime/firewall/index.ts';
+import { type OptionNames, refuseUnknownOptions } from '../known-options.ts';
 import { messageOf } from '../tools/call-result.ts';
 
 export interface FirewallOptions {
@@ -12,6 +13,8 @@ export interface FirewallOptions {
   readonly processors?: readonly OutputProcessorOrWorkflow[];
   readonly requestContext?: RequestContext;
 }
+
+const OPTIONS: OptionNames<FirewallOptions> = { processors: true, requestContext: true };
 
 /** A processor refused the text, or failed. Either way the text does not pass. */
 export class OutputBlockedError extends Error {
@@ -25,6 +28,7 @@ export class OutputBlockedError extends Error {
 export function runModelOutputFirewall(output: string, options?: FirewallOptions): Promise<string>;
 export function runModelOutputFirewall(output: Json, options?: FirewallOptions): Promise<Json>;
 export async function runModelOutputFirewall(output: Json, options: FirewallOptions = {}): Promise<Json> {
+  refuseUnknownOptions('runModelOutputFirewall', options, OPTIONS);
   const screened = typeof output === 'string' ? screenText(output) : screenJson(output);
   if (!options.processors?.length) return screened;
 

@@ -8,12 +8,12 @@ import { runModelOutputFirewall } from './output-firewall.ts';
 
 /** The step's output, from the text of the model's last reply. */
 export async function readAnswer(text: string, options: AgentCallOptions): Promise<CallResult> {
-  const { outputSchemaJson } = options;
+  const { outputSchemaJson, processors, requestContext } = options;
   const answer = outputSchemaJson ? parseReply(text) : dropUnopenedReasoning(text);
   if (answer === undefined) return invalid('The reply is not the JSON that was asked for.');
   let output: Json;
   try {
-    output = await runModelOutputFirewall(answer, options);
+    output = await runModelOutputFirewall(answer, { processors, requestContext });
   } catch (error) {
     return failure('output-blocked', messageOf(error));
   }

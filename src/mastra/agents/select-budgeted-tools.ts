@@ -1,3 +1,5 @@
+import { type OptionNames, refuseUnknownOptions } from '../known-options.ts';
+
 /** A tool as it is offered to a model. The graph's `Tool` is one. */
 export interface OfferedTool {
   readonly id: string;
@@ -15,6 +17,8 @@ export interface ToolBudget {
   readonly maxChars?: number;
 }
 
+const OPTIONS: OptionNames<ToolBudget> = { task: true, maxTools: true, maxChars: true };
+
 export function sizeOfTool({ id, description, inputSchemaJson }: OfferedTool): number {
   return id.length + description.length + inputSchemaJson.length;
 }
@@ -23,10 +27,9 @@ export function sizeOfTool({ id, description, inputSchemaJson }: OfferedTool): n
  * The tools to offer, in their order: all if they fit, else those that the task names, then those that share the
  * most words with it.
  */
-export function selectBudgetedTools<Tool extends OfferedTool>(
-  tools: readonly Tool[],
-  { task = '', maxTools = 32, maxChars = 48_000 }: ToolBudget = {},
-): Tool[] {
+export function selectBudgetedTools<Tool extends OfferedTool>(tools: readonly Tool[], budget: ToolBudget = {}): Tool[] {
+  refuseUnknownOptions('selectBudgetedTools', budget, OPTIONS);
+  const { task = '', maxTools = 32, maxChars = 48_000 } = budget;
   const asked = wordsOf(task);
   const shared = (text: string) => [...wordsOf(text)].filter((word) => asked.has(word)).length;
   const ranked = tools

@@ -1,12 +1,11 @@
 import type { Agent } from '@mastra/core/agent';
-import { ProviderHistoryCompat } from '@mastra/core/processors';
 import type { Json } from '../../expression/json.ts';
 import { OutputScreen, screenText } from '../../runtime/firewall/index.ts';
-import { type CallResult, failure, messageOf } from '../tools/call-result.ts';
+import { type CallResult, failure } from '../tools/call-result.ts';
 import type { AgentCallOptions, TokenUsage } from './agent-call.ts';
 import type { AgentTools } from './agent-tools.ts';
-import { CatalogAgent } from './bind-role-agents.ts';
 import type { ChosenModel } from './choose-model.ts';
+import { type Attempt, cancelled, oneRequest, providerFailure, wasRefused } from './model-request.ts';
 
 export type Messages = Extract<Parameters<Agent['generateLegacy']>[0], unknown[]>[number][];
 
@@ -32,7 +31,7 @@ const NO_USAGE = { inputTokens: 0, outputTokens: 0 };
 export async function streamTurn(
   request: TurnRequest,
   options: AgentCallOptions,
-): Promise<{ result: CallResult<Reply>; usage?: TokenUsage }> {
+): Promise<Attempt<Reply> & { usage?: TokenUsage }> {
   let stream: Awaited<ReturnType<typeof openStream>>;
   try {
     stream = await openStream(request, options);
@@ -53,7 +52,8 @@ export async function streamTurn(
     if (chunk.type === 'error') error ??= chunk.payload.error;
   }
   if (options.abortSignal?.aborted) return { result: cancelled() };
-  if (error) return { result: providerFailure(error), usage: !answered && wasRefused(error) ? NO_USAGE : undefined };
+  if (!answered && wasRefused(error)) return { result: providerFailure(error), usage: NO_USAGE, refusal: error };
+  if (error) return { result: providerFailure(error) };
 
   const { text, toolCalls, response, finishReason, tripwire, totalUsage } = await stream.getFullOutput();
   // Mastra reports zeros where the provider reported nothing.
@@ -76,27 +76,10 @@ export async function streamTurn(
 }
 
 function openStream({ agent, chosen, messages, tools, mayCallTools }: TurnRequest, options: AgentCallOptions) {
-  const { system, maxOutputTokens, outputSchemaJson, abortSignal, requestContext } = options;
+  const { outputSchemaJson } = options;
   const clientTools = tools.declarations();
   const names = Object.keys(clientTools);
-  const settings = {
-    ...(system && { [agent instanceof CatalogAgent ? 'instructions' : 'system']: system }),
-    model: chosen.model,
-    abortSignal,
-    requestContext,
-    maxSteps: 1,
-    // Mastra's own retries would be requests that nobody reserved.
-    maxProcessorRetries: 0,
-    // Of its default processors, only this one neither waits nor retries: it fits messages to the provider.
-    errorProcessors: [new ProviderHistoryCompat()],
-    modelSettings: { maxRetries: 0, ...(maxOutputTokens && { maxOutputTokens }) },
-    clientTools,
-    // An agent's own tools would run past the graph's gates and ceiling.
-    prepareStep: ({ tools: all = {} }) => ({
-      tools: Object.fromEntries(Object.entries(all).filter(([name]) => names.includes(name))),
-      ...(names.length > 0 && { toolChoice: mayCallTools ? ('auto' as const) : ('none' as const) }),
-    }),
-  };
+  const settings = { ...oneRequest(agent, options, names, mayCallTools), model: chosen.model, clientTools };
   if (!outputSchemaJson) return agent.stream(messages, settings);
   // Many servers take tools or a response format, but not both.
   const jsonPromptInjection = names.length > 0 || chosen.supportsStructuredOutput === false;
@@ -108,25 +91,6 @@ function openStream({ agent, chosen, messages, tools, mayCallTools }: TurnReques
     providerOptions: { openai: lenient, openaiCompatible: lenient },
     structuredOutput: { schema, jsonPromptInjection, errorStrategy: 'warn' },
   });
-}
-
-export function cancelled(): CallResult<never> {
-  return failure('cancelled', 'The call to the model was cancelled.');
-}
-
-export function providerFailure(error: unknown): CallResult<never> {
-  const { statusCode, isRetryable, name } = Object(error);
-  const reason = screenText(messageOf(error));
-  const endedEarly = statusCode === 200 || name === 'AI_InvalidResponseDataError';
-  if (endedEarly) return failure('reply-cut-off', `The reply broke off: ${reason}`, true);
-  const status = statusCode >= 400 ? `HTTP ${statusCode}: ` : '';
-  return failure('agent-execution-failed', status + reason, isRetryable === true);
-}
-
-/** An error status, or no connection at all. */
-function wasRefused(error: unknown): boolean {
-  const { statusCode, cause } = Object(error);
-  return statusCode >= 400 || cause?.code === 'ECONNREFUSED';
 }
 
 function unfinished(finishReason: string | undefined): CallResult<never> {

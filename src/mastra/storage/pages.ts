@@ -1,13 +1,16 @@
+import { randomUUID } from 'node:crypto';
 import type { WorkflowsStorage } from '@mastra/core/storage';
 import type { WorkflowRunStatus } from '@mastra/core/workflows';
 import type { StepRecord } from '../../runtime/records.ts';
-import { toRow } from './stored-run.ts';
+import { fromSnapshot, toRow } from './stored-run.ts';
 
 /** Rewriting a row up to this size costs no more than adding one, and leaves fewer to delete. */
 const PAGE_CHARS = 3000;
 const OPEN = 'success';
 const SEALED = 'canceled';
 const ABSENT = 'pending';
+const JOURNAL = 'condor-journal';
+const PAGE_ID = /^(?<journal>(?<workflowName>condor-[^:]+):(?<runId>.*):[^:]+):(?<page>\d+)$/s;
 
 /**
  * The changes to a run since its snapshot, as numbered rows. A new owner seals the last row and the one after it,
@@ -24,6 +27,30 @@ export class Pages {
   constructor(storage: WorkflowsStorage, name: string) {
     this.storage = storage;
     this.name = name;
+  }
+
+  /** A new journal's name, which says whose it is. */
+  static nameFor({ workflowName, runId }: { workflowName: string; runId: string }): string {
+    return `${workflowName}:${runId}:${randomUUID()}`;
+  }
+
+  /**
+   * Clears the pages that a crash left behind, or whose run was deleted. A page is written only after its run's
+   * snapshot names its journal, so one that is no longer named never will be again.
+   */
+  static async sweep(storage: WorkflowsStorage): Promise<void> {
+    const { runs: rows } = await storage.listWorkflowRuns({ workflowName: JOURNAL });
+    const written = rows.flatMap(({ runId: id, snapshot }) => {
+      const { status, value } = Object(snapshot);
+      const { journal = '', workflowName = '', runId = '', page } = PAGE_ID.exec(id)?.groups ?? {};
+      return journal && value?.records !== '[]' ? [{ journal, workflowName, runId, page, status }] : [];
+    });
+    for (const [journal, pages] of Map.groupBy(written, (page) => page.journal)) {
+      const { workflowName = '', runId = '' } = pages[0] ?? {};
+      const snapshot = await storage.loadWorkflowSnapshot({ workflowName, runId });
+      if (snapshot && fromSnapshot(snapshot)?.journal === journal) continue;
+      for (const { page, status } of pages) await new Pages(storage, journal).clear(Number(page), status === SEALED);
+    }
   }
 
   /** False if the journal has been sealed. */
@@ -50,12 +77,13 @@ export class Pages {
     }
   }
 
-  /** The seals stay, empty, for an old owner that was only paused. */
   async remove(): Promise<void> {
-    for (let page = 0; page < this.count; page++) {
-      if (this.sealed && page === this.count - 1) await this.write(page, '', SEALED, SEALED);
-      else await this.storage.deleteWorkflowRunById(this.keyOf(page));
-    }
+    for (let page = 0; page < this.count; page++) await this.clear(page, this.sealed && page === this.count - 1);
+  }
+
+  /** A seal stays, empty, for an old owner that was only paused. */
+  private clear(page: number, isSeal: boolean): Promise<unknown> {
+    return isSeal ? this.write(page, '', SEALED, SEALED) : this.storage.deleteWorkflowRunById(this.keyOf(page));
   }
 
   /** Writes a page that is not there, or that has the expected status. */
@@ -66,6 +94,6 @@ export class Pages {
   }
 
   private keyOf(page: number) {
-    return { workflowName: 'condor-journal', runId: `${this.name}:${page}`, storageVersion: 1 } as const;
+    return { workflowName: JOURNAL, runId: `${this.name}:${page}`, storageVersion: 1 } as const;
   }
 }

@@ -1,4 +1,3 @@
-import { randomUUID } from 'node:crypto';
 import type { MastraCompositeStore, WorkflowsStorage } from '@mastra/core/storage';
 import type { WorkflowRunStatus } from '@mastra/core/workflows';
 import { stepPath } from '../../runtime/ids.ts';
@@ -6,10 +5,12 @@ import type { StepRecord } from '../../runtime/records.ts';
 import { RunRefusedError } from '../../runtime/refusal.ts';
 import { type Lease, takeLease } from './lease.ts';
 import { Pages } from './pages.ts';
+import { RunsInMemory } from './runs-in-memory.ts';
 import { fromSnapshot, type MastraView, type StoredRun, toSnapshot } from './stored-run.ts';
 
 const HEARTBEAT_MS = 1000;
-const UNFINISHED: WorkflowRunStatus[] = ['pending', 'waiting', 'running', 'suspended'];
+const UNSTARTED: WorkflowRunStatus[] = ['pending', 'waiting'];
+const UNFINISHED: WorkflowRunStatus[] = [...UNSTARTED, 'running', 'suspended'];
 const domains = new WeakMap<MastraCompositeStore, Promise<WorkflowsStorage>>();
 
 export function workflowsOf(storage: MastraCompositeStore): Promise<WorkflowsStorage> {
@@ -22,7 +23,11 @@ async function openDomain(storage: MastraCompositeStore): Promise<WorkflowsStora
   try {
     if (!storage.disableInit) await storage.init();
     const domain = await storage.getStore('workflows');
-    if (domain?.supportsConcurrentUpdates()) return domain;
+    if (domain?.supportsConcurrentUpdates()) {
+      // No run depends on this, and the next process will try again.
+      await Pages.sweep(domain).catch(() => {});
+      return domain;
+    }
     const message = `The storage "${storage.id}" has no atomic updates. Use one that has, such as LibSQL or Postgres.`;
     throw new RunRefusedError('unsupported-storage', message);
   } catch (error) {
@@ -50,6 +55,7 @@ export class RunStore {
 
   /** Until `release`, nobody else writes the run, except to cancel it. */
   async claim(on: { cancelled(): void; lost(error: Error): void; error(error: unknown): void }): Promise<void> {
+    if (this.storage instanceof RunsInMemory) return;
     const { workflowName, runId } = this.key;
     // Not by the id alone, which a nested run shares with the workflow around it.
     const lease = await takeLease(this.storage, `${workflowName}:${runId}`);
@@ -70,7 +76,7 @@ export class RunStore {
   async load(): Promise<StoredRun | undefined> {
     const snapshot = await this.storage.loadWorkflowSnapshot(this.key);
     const stored = snapshot ? fromSnapshot(snapshot) : undefined;
-    this.status = stored?.status;
+    this.status = snapshot?.status;
     if (!stored?.journal) return stored;
     this.pages = new Pages(this.storage, stored.journal);
     const records = stored.records.concat(await this.pages.read({ seal: this.lease?.fence !== undefined }));
@@ -87,13 +93,18 @@ export class RunStore {
   async replace(run: Omit<StoredRun, 'journal'>, view: MastraView, resourceId?: string): Promise<boolean> {
     const { storage, key, pages: old } = this;
     const fence = this.lease?.fence;
-    const journal = run.status === 'running' ? `${key.runId}:${randomUUID()}` : undefined;
+    const journal = run.status === 'running' ? Pages.nameFor(key) : undefined;
     const snapshot = toSnapshot({ ...run, journal }, view);
     const expectedStatus = run.status === 'canceled' ? undefined : UNFINISHED;
     if (!fence && expectedStatus && (await this.isCancelled())) return false;
     await this.confirmLease();
-    const written = await storage.persistWorkflowSnapshot({ ...key, resourceId, snapshot, fence, expectedStatus });
-    if (written === false) return false;
+    // Writing only where there is no run yet is one statement, and as safe as the four of a fenced write.
+    const isFirst = fence && expectedStatus && this.status === undefined;
+    const guard = isFirst ? { expectedStatus: UNSTARTED } : { fence, expectedStatus };
+    if ((await storage.persistWorkflowSnapshot({ ...key, resourceId, snapshot, ...guard })) === false) {
+      if (isFirst && !(await this.isCancelled())) throw takenOver(key.runId);
+      return false;
+    }
     this.status = run.status;
     this.pages = journal ? new Pages(storage, journal) : undefined;
     await this.confirmLease();

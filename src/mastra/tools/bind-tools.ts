@@ -1,5 +1,8 @@
 import type { Mastra } from '@mastra/core/mastra';
 import type { RequestContext } from '@mastra/core/request-context';
+import { createTool } from '@mastra/core/tools';
+import { NearNames } from '../../diagnostics/near-names.ts';
+import { didYouMean, quote } from '../../diagnostics/wording.ts';
 
 /** The second argument of a tool. An MCP server gets the key as `_meta["condor/idempotencyKey"]`. */
 export interface ToolCallContext {
@@ -45,22 +48,62 @@ export type BoundTools = ReadonlyMap<string, BoundTool>;
 
 type LiveTool = ToolDefinition | ToolFunction;
 
-/** In a record the key is the tool's id, as for a Mastra agent. In a list it is its `id`, or a function's name. */
-export type Tools = Readonly<Record<string, LiveTool>> | readonly LiveTool[] | BoundTools;
+/** In a record or map the key is the tool's id, as for a Mastra agent. In a list it is its `id`, or a function's name. */
+export type Tools =
+  Readonly<Record<string, LiveTool>> | readonly LiveTool[] | ReadonlyMap<string, LiveTool | BoundTool>;
+
+const POLICY_FIELDS = [
+  'requireApproval',
+  'needsApproval',
+  'approval',
+  'effect',
+  'costCents',
+  'idempotent',
+  'timeoutMs',
+  'retries',
+];
+/** A copy of a Mastra tool has these, and some are near to those above. */
+const MASTRA_FIELDS = Object.keys(createTool({ id: 'any', description: '' }));
+const nearPolicyFields = new NearNames(POLICY_FIELDS);
+const alreadyBound = new WeakSet<object>();
 
 /** Brings tools of any kind to one form, by id. Tools that are already bound are returned as they are. */
 export function bindTools(tools: Tools = []): BoundTools {
-  if (tools instanceof Map) return tools;
+  if (alreadyBound.has(tools)) return tools as BoundTools;
   const bound = new Map<string, BoundTool>();
-  for (const [key, tool] of Object.entries(tools as Record<string, LiveTool>)) {
-    const definition = typeof tool === 'function' ? { id: tool.name, execute: tool } : tool;
+  const entries: Iterable<[string, LiveTool | BoundTool]> = tools instanceof Map ? tools : Object.entries(tools);
+  for (const [key, tool] of entries) {
+    const definition = definitionOf(tool);
     const id = Array.isArray(tools) ? definition?.id : key;
     if (!id) throw new TypeError(`The tool at index ${key} has no id. Give it one, or pass the tools as a record.`);
     if (bound.has(id)) throw new TypeError(`Two tools have the id "${id}".`);
     if (typeof definition?.execute !== 'function') {
       throw new TypeError(`The tool "${id}" cannot be called: it is not a function and has no "execute".`);
     }
-    bound.set(id, { id, definition, execute: definition.execute.bind(definition) as ToolFunction });
+    refuseMisspeltPolicy(id, definition);
+    const one = { id, definition, execute: definition.execute.bind(definition) as ToolFunction };
+    alreadyBound.add(one);
+    bound.set(id, one);
   }
+  alreadyBound.add(bound);
   return bound;
+}
+
+/** A function decides from arguments that the compiler does not have yet, so it always asks. */
+export function asksApproval({ approval, requireApproval, needsApproval }: ToolDefinition): boolean {
+  return Boolean(approval || requireApproval || needsApproval);
+}
+
+function definitionOf(tool: LiveTool | BoundTool): ToolDefinition {
+  if (typeof tool === 'function') return { id: tool.name, execute: tool };
+  return alreadyBound.has(tool) ? (tool as BoundTool).definition : tool;
+}
+
+/** A tool may have fields of its own, but with `requiresApproval` it would run unasked. */
+function refuseMisspeltPolicy(id: string, definition: ToolDefinition): void {
+  if (Object.getPrototypeOf(definition) !== Object.prototype) return;
+  for (const key of Object.keys(definition)) {
+    const near = POLICY_FIELDS.includes(key) || MASTRA_FIELDS.includes(key) ? [] : nearPolicyFields.to(key);
+    if (near.length > 0) throw new TypeError(`The tool "${id}" has an unknown field ${quote(key)}.${didYouMean(near)}`);
+  }
 }

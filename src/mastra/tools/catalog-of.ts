@@ -1,6 +1,6 @@
 import { standardSchemaToJSONSchema, toStandardSchema } from '@mastra/core/schema';
 import type { JsonObject } from '../../expression/json.ts';
-import { type BoundTool, bindTools, type Tools } from './bind-tools.ts';
+import { asksApproval, type BoundTool, bindTools, type Tools } from './bind-tools.ts';
 import { messageOf } from './call-result.ts';
 
 /** The catalog that describes live tools to the compiler. */
@@ -10,8 +10,6 @@ export function catalogOf(tools: Tools): { tools: JsonObject[] } {
 
 function entryOf(tool: BoundTool) {
   const { description, effect, costCents, idempotent, timeoutMs, retries, ...definition } = tool.definition;
-  // A function decides from arguments that the compiler does not have yet, so it always asks.
-  const asks = definition.approval || definition.requireApproval || definition.needsApproval;
   return {
     id: tool.id,
     description,
@@ -19,7 +17,7 @@ function entryOf(tool: BoundTool) {
     outputSchema: jsonSchemaOf(tool, 'output'),
     // An MCP tool that says nothing of itself has MCP's defaults.
     annotations: definition.mcp?.annotations ?? (definition.mcpMetadata && {}),
-    approval: asks ? true : undefined,
+    approval: asksApproval(definition) ? true : undefined,
     effect,
     costCents,
     idempotent,

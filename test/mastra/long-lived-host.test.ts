@@ -1,0 +1,127 @@
+import { expect, test, vi } from 'vitest';
+import { openRun, reportOf } from '../../src/mastra/index.ts';
+import { call, notingTools, sharedDatabase } from '../support/small-runs.ts';
+
+const APPROVE = { decision: 'approve' };
+const STORAGES = [
+  ['no storage', () => undefined],
+  ['the storage option', () => sharedDatabase()()],
+];
+
+async function started({ workflow }, runId = 'run') {
+  const run = await workflow.createRun({ runId });
+  const report = reportOf(await run.start({ inputData: {} }));
+  return { run, report, handle: await openRun({ workflow, runId }) };
+}
+
+test.each(STORAGES)("with %s, Mastra's own resume and cancel reach a run that waits", async (_, makeStorage) => {
+  const { build, calls } = notingTools();
+  const { run, handle } = await started(
+    build([call('a', 'destroy'), call('b', 'destroy')], { storage: makeStorage() }),
+  );
+  const resumed = await run.resume({ resumeData: { questionId: 'run:a:1', answer: APPROVE } });
+  expect(resumed.status).toBe('suspended');
+  await run.cancel();
+  expect((await handle.report()).outcome).toBe('cancelled');
+  await expect(handle.answer('run:b:1', APPROVE)).rejects.toMatchObject({ code: 'run-ended' });
+  expect(calls).toEqual(['a']);
+});
+
+test.each(STORAGES)('with %s, resuming or starting a run that is under way repeats no call', async (_, makeStorage) => {
+  const { build, calls, slowStarted, releaseSlow } = notingTools();
+  const { workflow } = build([call('a', 'write'), call('b', 'slow')], { storage: makeStorage() });
+  const run = await workflow.createRun();
+  const first = run.start({ inputData: {} });
+  await slowStarted;
+  const again = [(await openRun({ workflow, runId: run.runId })).resume(), run.start({ inputData: {} }).then(reportOf)];
+  setImmediate(releaseSlow);
+  expect(await Promise.all([first.then(reportOf), ...again])).toMatchObject(Array(3).fill({ outcome: 'succeeded' }));
+  expect(calls).toEqual(['a', 'b']);
+});
+
+test('answers that are given together take one pass over the run', async () => {
+  const { build, calls } = notingTools();
+  const storage = sharedDatabase()();
+  const steps = Array.from({ length: 50 }, (_, index) => call(`s${index}`, 'destroy', { dependsOn: [] }));
+  const { report, handle } = await started(build(steps, { storage }));
+  const loads = vi.spyOn(storage.stores.workflows, 'loadWorkflowSnapshot');
+  const reports = await Promise.all(report.questions.map(({ id }) => handle.answer(id, APPROVE)));
+  expect([new Set(reports.map(({ outcome }) => outcome)), calls.length]).toEqual([new Set(['succeeded']), 50]);
+  expect(loads.mock.calls.length).toBeLessThan(5);
+});
+
+test('a workflow does not hold on to runs that wait, yet their watchers hear them go on', async () => {
+  const built = notingTools().build([call('a', 'destroy'), call('b', 'destroy')], { storage: sharedDatabase()() });
+  const { run, handle } = await started(built);
+  expect(built.workflow.runs.size).toBe(0);
+  const heard = [];
+  run.watch(({ type }) => heard.push(type));
+  await handle.answer('run:a:1', APPROVE);
+  await expect(handle.answer('other', APPROVE)).rejects.toMatchObject({ code: 'unknown-question' });
+  expect([built.workflow.runs.size, heard]).toEqual([0, expect.arrayContaining(['data-question'])]);
+});
+
+test('without storage, every run that waits is kept, and the last hundred that ended', async () => {
+  const built = notingTools().build([call('a', 'destroy')]);
+  const waiting = await started(built, 'waiting');
+  const handles = [];
+  for (let index = 0; index <= 100; index++) {
+    handles.push((await started(built, `r${index}`)).handle);
+    await handles[index].answer(`r${index}:a:1`, APPROVE);
+  }
+  await expect(handles[0].report()).rejects.toMatchObject({ code: 'unknown-run' });
+  expect([(await handles[1].report()).outcome, (await waiting.handle.report()).outcome]).toEqual([
+    'succeeded',
+    'suspended',
+  ]);
+});
+
+test('a listener that changes what it is shown, or rejects, changes nothing in the run', async () => {
+  const { build, calls } = notingTools();
+  const onEvent = async ({ step, question }) => {
+    for (const shown of [step?.output, question?.args]) if (shown?.id) shown.id = 'redacted';
+    throw new Error('The log is full.');
+  };
+  const built = build([call('a', 'read'), call('b', 'destroy', { args: { id: '{{a.id}}' } })], { onEvent });
+  const warn = vi.fn();
+  built.workflow.__setLogger({ warn, debug() {} });
+  await (await started(built)).handle.answer('run:b:1', APPROVE);
+  expect(calls).toEqual(['a', 'a']);
+  expect(warn).toHaveBeenCalledWith(expect.stringContaining('The log is full.'));
+});
+
+test('the next process clears the journal that a crash left in cleaning up, and no other', async () => {
+  const connect = sharedDatabase();
+  const { build, bindings, slowStarted, releaseSlow } = notingTools();
+  const storage = connect();
+  vi.spyOn(storage.stores.workflows, 'deleteWorkflowRunById').mockRejectedValueOnce(new Error('Crashed.'));
+  await expect(started(build([call('a', 'write'), call('b', 'write')], { storage }), 'a:b')).rejects.toThrow(
+    'Crashed.',
+  );
+  const working = started(build([call('a', 'write'), call('b', 'slow')], { storage }), 'working');
+  await slowStarted;
+  const pages = async () => (await storage.stores.workflows.listWorkflowRuns({ workflowName: 'condor-journal' })).runs;
+  expect(await pages()).toHaveLength(2);
+
+  const next = await openRun({ ...bindings, storage: connect(), runId: 'a:b' });
+  expect((await next.report()).outcome).toBe('succeeded');
+  expect(await pages()).toMatchObject([{ runId: expect.stringContaining(':working:') }]);
+  releaseSlow();
+  await working;
+});
+
+test('a process that lost a run before its first write makes no call', async () => {
+  const connect = sharedDatabase();
+  const { build, calls } = notingTools();
+  const [storage, other] = [connect(), connect()];
+  const built = build([call('a', 'write')], { storage });
+  const { workflows } = storage.stores;
+  const persist = workflows.persistWorkflowSnapshot.bind(workflows);
+  vi.spyOn(workflows, 'persistWorkflowSnapshot').mockImplementationOnce(async (row) => {
+    await workflows.claimRunOwnership({ runId: `${built.workflow.id}:run`, ownerId: 'ended', leaseMs: 0, force: true });
+    await started(build([call('a', 'write')], { storage: other }));
+    return persist(row);
+  });
+  await expect(started(built)).rejects.toThrow('Another process took over');
+  expect(calls).toEqual(['a']);
+});
