@@ -27,6 +27,7 @@ export interface ToolDefinition {
   readonly requireApproval?: unknown;
   /** The AI SDK's name for `requireApproval`. */
   readonly needsApproval?: unknown;
+  readonly beforeApproval?: unknown;
   readonly suspendSchema?: unknown;
   readonly mcp?: { readonly annotations?: object };
   readonly mcpMetadata?: object;

@@ -1,7 +1,7 @@
 import { addAbortListener } from 'node:events';
 import { isValidationError } from '@mastra/core/tools';
 import type { JsonObject } from '../../expression/json.ts';
-import type { BoundTool, ToolCallContext } from './bind-tools.ts';
+import { asksApproval, type BoundTool, type ToolCallContext } from './bind-tools.ts';
 import { type CallResult, failure, messageOf } from './call-result.ts';
 import { readToolResult } from './tool-result.ts';
 
@@ -39,7 +39,7 @@ export async function callTool(tool: BoundTool, args: JsonObject, context: ToolC
   let returned: unknown;
   try {
     // A copy, because the arguments may be parts of other steps' outputs.
-    returned = await Promise.race([aborted.promise, tool.execute(structuredClone(args), withMeta)]);
+    returned = await Promise.race([aborted.promise, executeIfAllowed(tool, structuredClone(args), withMeta)]);
   } catch (error) {
     return abortSignal?.aborted ? cancelled() : failureOf(error, tool);
   } finally {
@@ -52,6 +52,26 @@ export async function callTool(tool: BoundTool, args: JsonObject, context: ToolC
   } catch (error) {
     return failure('tool-execution-failed', `The result of "${tool.id}" is not JSON: ${messageOf(error)}`);
   }
+}
+
+/** Calling a Mastra tool passes over its `beforeApproval`, which may forbid the call. */
+async function executeIfAllowed(tool: BoundTool, args: JsonObject, context: ToolCallContext): Promise<unknown> {
+  const { beforeApproval } = tool.definition;
+  if (typeof beforeApproval === 'function' && asksApproval(tool.definition)) {
+    const requestContext = Object.fromEntries(context.requestContext?.entries() ?? []);
+    const verdict = await beforeApproval(args, {
+      toolCallId: context.idempotencyKey,
+      toolName: tool.id,
+      requestContext,
+    });
+    if (verdict?.proceed === false) {
+      throw Object.assign(new Error(`"${tool.id}" refused the call: ${messageOf(verdict.output)}`), {
+        retryable: false,
+      });
+    }
+    context.abortSignal?.throwIfAborted();
+  }
+  return tool.execute(args, context);
 }
 
 function failureOf(error: unknown, { definition }: BoundTool): CallResult {

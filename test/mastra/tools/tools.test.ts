@@ -165,3 +165,14 @@ describe('tools of an MCP server', () => {
     expect(await call(tools[id])).toMatchObject({ error: { code: 'tool-outcome-unknown' } });
   });
 });
+
+test("a call that the tool's beforeApproval forbids is not made", async () => {
+  const execute = vi.fn(async () => 'Paid.');
+  const beforeApproval = ({ id }) => (id === 2 ? { proceed: false, output: 'No such order.' } : undefined);
+  const tool = mastraTool({ inputSchema: z.object({ id: z.int() }), requireApproval: true, beforeApproval, execute });
+  expect(await call(tool, { id: 1 })).toEqual({ ok: true, output: 'Paid.' });
+  expect(await call(tool, { id: 2 })).toMatchObject({
+    error: { message: '"tool" refused the call: No such order.', retryable: false },
+  });
+  expect(execute).toHaveBeenCalledOnce();
+});
