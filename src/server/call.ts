@@ -6,6 +6,7 @@ import type { Admission } from './admission.ts';
 import type { Config } from './config.ts';
 import { handle, type Request, type Response } from './handlers.ts';
 import { late, overloaded, Refusal } from './refusal.ts';
+import type { Verdict } from './response.ts';
 import type { CallRecord, Telemetry } from './telemetry.ts';
 import type { WorkQueue } from './work-queue.ts';
 
@@ -41,7 +42,8 @@ export class Call {
   readonly #started = performance.now();
   /** Set while the call holds a place. */
   #timer: NodeJS.Timeout | undefined;
-  #response: Response | undefined;
+  /** Not the whole response: a finished stream outlives its call, and would carry the graph into the old heap. */
+  #verdict: Verdict | undefined;
   #ended = false;
 
   constructor(service: Service, exchange: Exchange) {
@@ -76,8 +78,9 @@ export class Call {
       try {
         if (Date.now() >= this.#exchange.deadline) throw late();
         if (performance.now() - queued > LONGEST_WAIT_MS) throw overloaded();
-        this.#response = handle(this.#exchange.method, decode(), this.#service.config.catalog?.text);
-        this.#exchange.respond(this.#response);
+        const response = handle(this.#exchange.method, decode(), this.#service.config.catalog?.text);
+        this.#verdict = { ok: response.ok, diagnostics: response.diagnostics };
+        this.#exchange.respond(response);
       } catch (error) {
         this.#exchange.refuse(this.#refusalFor(error));
       }
@@ -96,7 +99,7 @@ export class Call {
       protocol,
       code,
       milliseconds: performance.now() - this.#started,
-      verdict: this.#response,
+      verdict: this.#verdict,
     });
     if (this.#timer === undefined) return;
     clearTimeout(this.#timer);

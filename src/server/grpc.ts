@@ -16,6 +16,7 @@ import { decodeBinary } from './decode-binary.ts';
 import { addHealth, HEALTH_PATH } from './grpc-health.ts';
 import { addReflection } from './grpc-reflection.ts';
 import { interceptStatus, statusOf } from './grpc-status.ts';
+import { widenWindow } from './grpc-window.ts';
 import type { Response } from './handlers.ts';
 import type { Protocol } from './listener.ts';
 import { late, malformed, type Refusal } from './refusal.ts';
@@ -113,7 +114,9 @@ function serveCall(service: Service, method: DescMethod, stream: ServerIntercept
         respond: (response) => stream.sendMessage(response, () => stream.sendStatus({ code: status.OK, details: '' })),
         refuse,
       });
-      if (call.admit()) stream.startRead();
+      if (!call.admit()) return;
+      widenWindow(stream);
+      stream.startRead();
     },
     onReceiveMessage(bytes: Buffer) {
       if (body !== undefined) return refuse(malformed('it holds more than one message'));
@@ -123,8 +126,10 @@ function serveCall(service: Service, method: DescMethod, stream: ServerIntercept
     onReceiveHalfClose() {
       // A caller that goes away half-closes too. By its turn, the call is known to be cancelled.
       call?.answer(() => {
-        if (body === undefined) throw malformed('it holds no whole message');
-        return decodeBinary(method.input, body);
+        const bytes = body;
+        body = undefined;
+        if (bytes === undefined) throw malformed('it holds no whole message');
+        return decodeBinary(method.input, bytes);
       });
     },
     onCancel: () => call?.end(Code.Canceled),
