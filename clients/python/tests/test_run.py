@@ -225,3 +225,10 @@ def test_a_reference_in_a_schema_is_never_fetched(graph_of, tmp_path):
                 condor.Program(graph)
         with pytest.raises(BlockingIOError):
             server.accept()
+
+
+def test_an_arm_that_could_start_before_its_branch_is_refused(graph_of):
+    graph = graph_of({"id": "c", "kind": "branch", "condition": "input.go == true", "ifTrue": [call("a")]})
+    graph.nodes[1].ClearField("needs")
+    with pytest.raises(condor.RunRefusedError, match="out of order"):
+        condor.Program(graph)

@@ -87,8 +87,8 @@ class Program:
             if read is None:
                 raise unsupported(f'step "{message.id}" is of an unknown kind')
             node = read(message, tables)
-            before = [*node.edges, node.arm[0]] if node.arm else node.edges
-            if node.id in self.nodes or not self.nodes.keys() >= set(before):
+            is_wired = self.nodes.keys() >= set(node.edges) and (not node.arm or node.arm[0] in node.needs)
+            if node.id in self.nodes or not is_wired:
                 raise unsupported(f'step "{node.id}" is repeated or out of order')
             self.nodes[node.id] = node
             bodies[message.loop_id].add(node)
