@@ -1,4 +1,6 @@
 // The built server over loopback: CPU a call, latency under load, and large plans.
+import { execFileSync } from 'node:child_process';
+import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { CondorClient } from '../../clients/node/index.ts';
 import { CompilerService } from '../../src/gen/condor/v1/compiler_pb.ts';
@@ -8,6 +10,7 @@ import { startServer } from './server-process.ts';
 import { catalogOf, SHAPES } from './workloads.ts';
 
 const IN_FLIGHT = 16;
+const PYTHON_CLIENT = join(import.meta.dirname, '../python/client.py');
 const { compile, normalize, lower, ledger, getPlanSchema } = CompilerService.method;
 const chain = (size: number) => () => ({ plan: JSON.stringify(SHAPES.chain(size)) });
 
@@ -94,9 +97,9 @@ async function largePlans(): Promise<void> {
   const row = table('`Compile` round trips, on a chain', [
     'Steps',
     'gRPC',
-    'With the Node client decoding',
+    'With the Node client',
+    'With the Python client',
     'Connect JSON',
-    "Server's peak memory",
   ]);
   for (const size of [5, 100, 1000, 10_000]) {
     const decoded = () => {
@@ -107,12 +110,27 @@ async function largePlans(): Promise<void> {
       { grpc: calls.grpc(compile, chain(size)), decoded, json: calls.json(compile, chain(size)) },
       batchFor(size),
     );
-    row(size, time(times.grpc), time(times.decoded), time(times.json), `${Math.round((await server.usage()).peak)} MB`);
+    const plans = Array.from({ length: 20 * batchFor(size) }, () => chain(size)().plan);
+    const python = execFileSync('python', [PYTHON_CLIENT, server.grpc], { input: plans.join('\n'), encoding: 'utf8' });
+    row(size, time(times.grpc), time(times.decoded), time(Number(python)), time(times.json));
   }
   client.close();
   calls.close();
   await server.stop();
 }
 
+async function memory(): Promise<void> {
+  const server = await startServer();
+  const calls = rawCalls(server);
+  const row = table('A fresh server, sent 10,000 steps', ['Calls in a row', 'Peak resident memory']);
+  for (let count = 1; count <= 30; count += 1) {
+    await calls.grpc(compile, chain(10_000))()();
+    if (count === 1 || count === 30) row(count, `${Math.round((await server.usage()).peak)} MB`);
+  }
+  calls.close();
+  await server.stop();
+}
+
 await smallPlans();
 await largePlans();
+await memory();

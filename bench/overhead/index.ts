@@ -1,4 +1,4 @@
-// What a step costs to run, beside LangGraph JS. First: npm ci --prefix bench/overhead
+// What a step costs to run, beside LangGraph JS. script/bench installs its checkpointer.
 import { randomUUID } from 'node:crypto';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';

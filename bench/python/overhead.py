@@ -1,4 +1,4 @@
-"""What a step costs on the asyncio spine, beside Python LangGraph. docs/python.md says how to run it."""
+"""What a step costs on the asyncio spine, beside Python LangGraph. script/bench runs it."""
 
 import asyncio
 import statistics

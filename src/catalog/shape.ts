@@ -6,6 +6,7 @@ import type { SchemaNode } from './schema-node.ts';
 /** What is known of a value: it fits one of these schemas, at least. Undefined if nothing is known. */
 export type Shape = readonly SchemaNode[] | undefined;
 
+const NOTHING: readonly SchemaNode[] = [];
 const TYPES = new WeakMap<SchemaNode, ReadonlySet<JsonType>>();
 
 export function typesOf(shape: Shape): Types {
@@ -79,15 +80,21 @@ function listsFields(node: SchemaNode): boolean {
  */
 export function memberOf(shape: Shape, key: string | number | undefined, use: 'read' | 'written'): Shape {
   if (shape === undefined) return undefined;
-  const members: SchemaNode[] = [];
+  let members = NOTHING;
+  let merged: Set<SchemaNode> | undefined;
   for (const node of shape) {
     if (!admittedTypes(node).has(typeof key === 'string' ? 'object' : 'array')) continue;
     if (use === 'read' && typeof key === 'string' && lacksField(node, key)) continue;
     const found = memberOfNode(node, key, use);
     if (found === undefined) return undefined;
-    for (const member of found) members.push(member);
+    // Nearly always one schema has one member, which needs no merging.
+    if (merged === undefined && members.length === 0 && found.length === 1) members = found;
+    else {
+      merged ??= new Set(members);
+      for (const member of found) merged.add(member);
+    }
   }
-  return members.length > 1 ? [...new Set(members)] : members;
+  return merged ? [...merged] : members;
 }
 
 // The member fits all that its parts say of it, and so at least one of them.
@@ -121,5 +128,7 @@ function listOf(node: SchemaNode | undefined): Shape {
 
 /** The shape of what is written at a place inside a value. */
 export function shapeAt(root: SchemaNode, path: Path): Shape {
-  return path.reduce<Shape>((shape, key) => memberOf(shape, key, 'written'), [root]);
+  let shape: Shape = [root];
+  for (const key of path) shape = memberOf(shape, key, 'written');
+  return shape;
 }

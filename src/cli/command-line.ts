@@ -1,12 +1,12 @@
 import manifest from '../../package.json' with { type: 'json' };
 import { NearNames } from '../diagnostics/near-names.ts';
 import { InvalidRequestError } from '../diagnostics/request-error.ts';
-import { didYouMean, quote } from '../diagnostics/wording.ts';
+import { didYouMean, printable, quote } from '../diagnostics/wording.ts';
 import { parseCall } from './command.ts';
 import { COMMANDS } from './command-table.ts';
 import { EXIT, UsageError } from './exit.ts';
 import { commandHelp, overview } from './help.ts';
-import { print, printable, printError, surviveOutputErrors } from './terminal.ts';
+import { print, printError, surviveOutputErrors } from './terminal.ts';
 
 /** Resolves to the exit code. */
 export async function runCommandLine(args: string[]): Promise<number> {

@@ -1,8 +1,8 @@
-import { quote } from '../diagnostics/wording.ts';
+import { count, printable, quote } from '../diagnostics/wording.ts';
 import { type Diagnostic, Severity } from '../gen/condor/v1/diagnostic_pb.ts';
 import { type Location, locator } from '../plan/locate.ts';
 import type { Source } from './plan-input.ts';
-import { count, paint, printable, printError } from './terminal.ts';
+import { paint, printError } from './terminal.ts';
 
 const LOOKS = {
   [Severity.ERROR]: { label: 'error', colour: 'red' },

@@ -1,9 +1,7 @@
 import { styleText } from 'node:util';
-import { count, printable } from '../diagnostics/wording.ts';
+import { printable } from '../diagnostics/wording.ts';
 import { describeSystemError } from '../server/system-error.ts';
 import { EXIT } from './exit.ts';
-
-export { count, printable };
 
 /** Prints a result, on standard output. */
 export function print(text: string): void {

@@ -6,7 +6,7 @@ import { collapseTarget } from '../ledger/collapse.ts';
 import { writeLedger } from '../ledger/write-ledger.ts';
 import { lowerPlan } from '../lowering/lower-plan.ts';
 import { readPlan } from '../plan/read-plan.ts';
-import { toolIdsOf } from '../plan/resolved-plan.ts';
+import { toolIdsIn } from '../plan/resolved-plan.ts';
 import type { Context } from '../policy/context.ts';
 import { deriveMedicalMode } from '../policy/medical-mode.ts';
 import { findTemplates } from '../templates/templates.ts';
@@ -37,7 +37,7 @@ export function lowerInput(
   const plan = linkSteps(entries, draft, report);
   resolveReferences(plan, report, context.userMessage);
   const lowered = lowerPlan(plan, report);
-  const medicalMode = deriveMedicalMode(context, new Set(plan.steps.flatMap(toolIdsOf)));
+  const medicalMode = deriveMedicalMode(context, toolIdsIn(plan));
   const checking = { plan, catalog, context, report, lowered, medicalMode, templates };
   checkStructure(checking);
   return checking;

@@ -10,6 +10,7 @@ const NEXT_WORD = new RegExp(String.raw` +[\p{L}\p{N}_]${WORD_CHARACTER}*`, 'uy'
 const OPERATOR_WORD = new RegExp(` +(?:and|or|not|in|is|contains)(?!${WORD_CHARACTER})`, 'iuy');
 const CONSTANT_OR_NUMBER = /^(?:true|false|null|none|empty|not|in|\d.*)$/i;
 const PLAIN_KEY = /[^.[\]]+/y;
+const ONE_KEY = /^[A-Za-z_]\w*$/;
 const INDEX = /^(?:0|[1-9]\d{0,8})$/;
 
 /** Where a reference stands. Between `{{ }}`, words such as `in` and `and` can be part of a key. */
@@ -31,11 +32,13 @@ export function parseReference(scanner: Scanner, around: Surroundings): Expr | u
   if (name === undefined) throw scanner.expected('a step id');
   const path = parseSegments(scanner, readKey);
   if (isQualified && keyOf(path[0]) === 'output') path.shift();
-  return reference(name, path);
+  // An array that has grown keeps room for 16 more, and this one stays in the graph.
+  return reference(name, path.slice());
 }
 
 /** The `path` of an input reference: `a[0].b`, `$.a[0].b` or `/a/0/b`. Its keys hold anything but `.`, `[` and `]`. */
 export function parsePath(text: string): PathSegment[] {
+  if (ONE_KEY.test(text)) return [segment(text)];
   if (text.startsWith('/')) return fromPointer(text).map(keyOrIndex);
   if (/\?\?|\{\{/.test(text))
     throw new ParseError('A path holds only keys and indexes; write "{{a.x ?? b.x}}" in args.');

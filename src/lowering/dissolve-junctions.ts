@@ -1,4 +1,4 @@
-import type { ResolvedPlan } from '../plan/resolved-plan.ts';
+import { armOf, type ResolvedPlan } from '../plan/resolved-plan.ts';
 import { NONE, type Vertex } from './vertex.ts';
 
 /** A junction is copied into its users unless that would add more edges than this. */
@@ -16,7 +16,7 @@ export function dissolveJunctions(plan: ResolvedPlan, order: readonly Vertex[], 
   for (const vertex of order) {
     // One that is used once is expanded by its user: copying it there would be quadratic along a chain.
     if (vertex.isJunction && vertex.uses < 2) continue;
-    expand(vertex, ++stamp);
+    if (!isExpanded(vertex)) expand(vertex, ++stamp);
     if (vertex.isJunction && isWorthKeeping(vertex)) {
       vertex.id = unusedId(plan, `${vertex.id}:${vertex.role}`, ids);
       vertex.role = 'synthesizer';
@@ -38,6 +38,9 @@ function countUses(order: readonly Vertex[], vertexOf: VertexOf): void {
     const { owner, implied, earlier, needs, waits } = vertex;
     if (vertex.isJunction && vertex.uses === 0) continue;
     if (owner !== undefined && owner.step.source.kind !== 'loop') needs.unshift(owner);
+    // A node names its arm's branch itself, even where the groups between them stay as synthesizers.
+    const branch = vertex.role === 'step' && owner?.role === 'start' ? armOf(vertex.step)?.branch : undefined;
+    if (branch !== undefined) needs.unshift(vertexOf(branch));
     if (implied !== undefined) waits.push(implied);
     // The step that `earlier` was made for is among the waits, and as a rule has waited for it.
     if (vertex.role === 'before' && earlier !== undefined && vertexOf(earlier.step).implied !== earlier) {
@@ -47,6 +50,11 @@ function countUses(order: readonly Vertex[], vertexOf: VertexOf): void {
     for (const wait of waits) wait.uses += 1;
     for (const join of vertex.joins) for (const alternative of join) alternative.uses = ALTERNATIVE;
   }
+}
+
+/** Most steps have one edge, to another step. */
+function isExpanded({ needs, joins, waits }: Vertex): boolean {
+  return needs.length + waits.length <= 1 && joins.length === 0 && !(needs[0] ?? waits[0])?.isJunction;
 }
 
 /** Rewrites a vertex's edges to nodes only, each once and at its strongest. */

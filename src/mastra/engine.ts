@@ -52,6 +52,8 @@ export class CondorEngine extends ExecutionEngine {
   instance: Mastra | undefined;
   // Mastra's `resume`, `restart` and `cancel` find a run through this, and must find it where the engine keeps it.
   override mastra = { getStorage: () => ({ getStore: () => this.storage() }) } as unknown as Mastra;
+  /** Runs, by their abort controller, whose id nobody chose, so that no other run can have it. */
+  readonly randomlyNamed = new WeakSet<AbortController>();
   private readonly onStop: (runId: string, mayGoOn: boolean) => void;
   private inMemory: RunsInMemory | undefined;
   private encoded: Origin | undefined;

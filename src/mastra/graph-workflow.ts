@@ -22,11 +22,13 @@ export class GraphWorkflow extends Workflow {
     this.engine = engine;
   }
 
-  override createRun(options?: Parameters<Workflow['createRun']>[0]): ReturnType<Workflow['createRun']> {
+  override async createRun(options?: Parameters<Workflow['createRun']>[0]): ReturnType<Workflow['createRun']> {
     const run = this.waiting.get(options?.runId ?? '')?.deref();
     // The same object, so that its watchers go on hearing of it.
     if (run) this.runs.set(run.runId, run);
-    return super.createRun(options);
+    const created = await super.createRun(options);
+    if (options?.runId === undefined) this.engine.randomlyNamed.add(created.abortController);
+    return created;
   }
 
   private letGo(runId: string, mayGoOn: boolean): void {

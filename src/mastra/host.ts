@@ -33,7 +33,7 @@ function askAgent({ roleAgents, processors }: Setup, around: Surroundings, reque
     processors,
     requestContext: around.requestContext,
     abortSignal: signal,
-    beforeTurn: ({ modelId, promptChars }) => beforeTurn(modelId, promptChars).then(() => undefined),
+    beforeTurn: ({ modelId, promptBytes }) => beforeTurn(modelId, promptBytes).then(() => undefined),
     afterTurn: ({ modelId }, usage) => afterTurn(modelId, usage),
   });
 }

@@ -60,6 +60,9 @@ export class Session {
       if (isNestedStart) await this.store?.remove();
       this.stored = await this.store?.load();
       if (mustBeStored && !this.stored) throw unknownRun(this.params.runId);
+      // A nested run shares the id of the workflow around it, and has a random name of its own.
+      const isNamed = !this.params.parentWorkflow && !this.engine.randomlyNamed.has(this.params.abortController);
+      if (!this.stored && isNamed) await this.store?.requireUnusedId();
       return this.hasEnded(reply) ?? (await this.drive(reply));
     } finally {
       this.opening.resolve(undefined);

@@ -91,3 +91,16 @@ export function toolIdsOf({ source }: ResolvedStep): readonly string[] {
   if (source.kind === 'tool-call') return [source.toolId];
   return (source.kind === 'agent-call' && source.toolIds) || [];
 }
+
+export function toolIdsIn(plan: ResolvedPlan): Set<string> {
+  const ids = new Set<string>();
+  for (const step of plan.steps) for (const id of toolIdsOf(step)) ids.add(id);
+  return ids;
+}
+
+/** The arm that holds a step. Groups are dissolved, so their members take their place in it. */
+export function armOf({ owner, arm }: ResolvedStep): { branch: ResolvedStep; when: boolean } | undefined {
+  if (owner === undefined) return undefined;
+  if (typeof arm === 'boolean') return { branch: owner, when: arm };
+  return isGroup(owner) ? armOf(owner) : undefined;
+}

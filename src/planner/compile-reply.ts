@@ -1,14 +1,10 @@
 import { compile, normalize } from '../compiler/operations.ts';
 import { Report, WHOLE_PLAN } from '../diagnostics/report.ts';
-import { canonicalJson } from '../expression/json.ts';
 import type { Diagnostic } from '../gen/condor/v1/diagnostic_pb.ts';
 import type { Graph } from '../gen/condor/v1/graph_pb.ts';
 import type { Ledger } from '../gen/condor/v1/ledger_pb.ts';
-import { Unreadable } from '../plan/parse-json.ts';
-import { readText } from '../plan/read-text.ts';
 import type { Plan } from '../plan/schema.ts';
 import type { ContextInput } from '../policy/context.ts';
-import type { Template } from '../templates/templates.ts';
 import type { Reply } from './ask-orchestrator.ts';
 
 export interface CompiledPlan {
@@ -22,7 +18,6 @@ export interface CompiledPlan {
 export function compileReply(
   { text, cutOff }: Reply,
   host: { readonly catalog: unknown; readonly context: ContextInput },
-  templates: readonly Template[],
 ): { diagnostics: readonly Diagnostic[]; compiled?: CompiledPlan } {
   // Even if it holds a whole plan: what was cut may have taken that plan back.
   if (cutOff) {
@@ -30,19 +25,10 @@ export function compileReply(
     report.error('truncated-plan', WHOLE_PLAN, 'The reply was cut off before its end. Send the whole plan, shorter.');
     return { diagnostics: report.diagnostics };
   }
-  // A plan that restates a template adds nothing to it.
-  const template = templates.at(-1);
-  const written = template && holdsNoSteps(text) ? { steps: template.steps } : text;
-  const { ok, diagnostics, planJson } = normalize({ ...host, plan: written });
+  const { ok, diagnostics, planJson } = normalize({ ...host, plan: text });
   if (!ok) return { diagnostics };
   // The graph is made from the normal form, so nothing in it tells how the model spelt the plan, or in which attempt.
   const plan: Plan = { ...JSON.parse(planJson), userMessage: host.context.userMessage };
   const { shapeHash, graph, ledger, diagnostics: again } = compile({ ...host, plan });
   return graph && ledger ? { diagnostics, compiled: { plan, shapeHash, graph, ledger } } : { diagnostics: again };
-}
-
-function holdsNoSteps(text: string): boolean {
-  const found = readText(text);
-  if (found instanceof Unreadable || found.json.flaws.length > 0) return false;
-  return ['{"steps":[]}', '[]'].includes(canonicalJson(found.json.value));
 }

@@ -2,6 +2,8 @@ import { getPlanSchema } from '../compiler/plan-schema/get-plan-schema.ts';
 import { InvalidRequestError } from '../diagnostics/request-error.ts';
 import { quote } from '../diagnostics/wording.ts';
 import { bindRoleAgents, catalogOf, type RunBindings, type RunHandle, type RunReport } from '../mastra/index.ts';
+import { type OptionNames, refuseUnknownOptions } from '../mastra/known-options.ts';
+import { RUN_BINDINGS } from '../mastra/options.ts';
 import { type ContextInput, readContext } from '../policy/context.ts';
 import { bindOrchestrator, type Orchestrator } from './ask-orchestrator.ts';
 import { DedupeGate } from './dedupe-gate.ts';
@@ -31,6 +33,29 @@ export interface PlannerOptions extends Partial<RunBindings> {
   readonly now?: () => number;
 }
 
+const OPTIONS: OptionNames<PlannerOptions> = {
+  ...RUN_BINDINGS,
+  catalog: true,
+  context: true,
+  orchestrator: true,
+  flows: true,
+  intake: true,
+  logger: true,
+  now: true,
+};
+
+const TURN_FIELDS: OptionNames<Turn> = {
+  message: true,
+  history: true,
+  input: true,
+  requestContext: true,
+  abortSignal: true,
+  sessionId: true,
+  flowKey: true,
+  sessionMedicalMode: true,
+  candidateToolIds: true,
+};
+
 export interface PlannedTurn extends Planned {
   /** Never rejects, and is undefined if the intake failed. */
   readonly intake: Promise<Intake | undefined>;
@@ -53,6 +78,7 @@ export interface Planner {
 
 /** Throws `InvalidRequestError` if the context, or a flow or template that the host gave, could never be planned with. */
 export function createPlanner(options: PlannerOptions): Planner {
+  refuseUnknownOptions('createPlanner', options, OPTIONS);
   const { catalog: described, context, orchestrator: given, flows: own, intake, logger, now, ...bindings } = options;
   const { tools, roleAgents } = bindings;
   const catalog = described ?? (tools && JSON.stringify(catalogOf(tools)));
@@ -76,6 +102,7 @@ export function createPlanner(options: PlannerOptions): Planner {
   }
 
   async function planTurn(turn: Turn): Promise<PlannedTurn> {
+    refuseUnknownOptions('A turn', turn, TURN_FIELDS);
     const shadow = shadowIntake(turn.message, logger, intake);
     const planned = await generateAndParsePlan({ ...turn, catalog, context: contextOf(turn), orchestrator });
     logNotes(logger, planned.diagnostics);

@@ -6,7 +6,6 @@ import { InvalidRequestError } from '../diagnostics/request-error.ts';
 import { selectBudgetedTools } from '../mastra/agents/index.ts';
 import { type ContextInput, readContext } from '../policy/context.ts';
 import { deriveMedicalMode } from '../policy/medical-mode.ts';
-import { findTemplates } from '../templates/templates.ts';
 import { askOrchestrator, bindOrchestrator, type Message, type Orchestrator } from './ask-orchestrator.ts';
 import { type CompiledPlan, compileReply } from './compile-reply.ts';
 import { PlanningError, type Progress, withErrors } from './planning-error.ts';
@@ -36,7 +35,6 @@ export async function generateAndParsePlan(request: PlanningRequest): Promise<Pl
   const host = { catalog, context: { ...request.context, userMessage: message, historyChars } };
   const context = readContext(host.context);
   const agent = bindOrchestrator(request.orchestrator, context.models);
-  const templates = findTemplates(context.workflowTemplateIds, context.templates);
   const brief = briefModel(host, (contracts, budget) => mostRelevant(contracts, budget, request));
 
   let progress: Progress = {
@@ -58,7 +56,7 @@ export async function generateAndParsePlan(request: PlanningRequest): Promise<Pl
       throw new PlanningError(code === 'cancelled' ? code : 'model-failed', reason, progress, retryable);
     }
     const { text, cutOff, usage } = result.output;
-    const { diagnostics, compiled } = compileReply(result.output, host, templates);
+    const { diagnostics, compiled } = compileReply(result.output, host);
     progress = {
       ...progress,
       usage: {

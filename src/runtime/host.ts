@@ -39,7 +39,7 @@ export interface AgentRequest extends PromptText {
   readonly tools: readonly Tool[];
   readonly outputSchemaJson: string | undefined;
   readonly signal: AbortSignal;
-  beforeTurn(modelId: string, promptChars: number): Promise<void>;
+  beforeTurn(modelId: string, promptBytes: number): Promise<void>;
   afterTurn(modelId: string, usage: Usage | undefined): void;
   /** `position` counts the agent's tool calls from 0. */
   callTool(toolId: string, args: JsonObject, position: number): Promise<Reply>;

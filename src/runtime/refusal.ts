@@ -10,6 +10,7 @@ export class RunRefusedError extends Error {
     | 'unknown-tool'
     | 'ungated-tool'
     | 'unknown-run'
+    | 'run-id-taken'
     | 'unsupported-run'
     | 'unsupported-storage';
 

@@ -1,6 +1,8 @@
+import { join } from 'node:path';
 import { createOpenAICompatible } from '@ai-sdk/openai-compatible';
 import { RequestContext } from '@mastra/core/request-context';
 import { createTool } from '@mastra/core/tools';
+import { LibSQLStore } from '@mastra/libsql';
 import { expect, test } from 'vitest';
 import { z } from 'zod';
 import {
@@ -13,6 +15,7 @@ import {
   runModelOutputFirewall,
   selectBudgetedTools,
 } from '../../src/mastra/index.ts';
+import { scratchFolder } from '../support/condor.ts';
 import { call, notingTools } from '../support/small-runs.ts';
 
 const { build, bindings } = notingTools();
@@ -82,4 +85,33 @@ test('a request in medical mode makes no unasked write through a graph compiled 
     (await build([call(toolId, toolId)]).workflow.createRun()).start({ inputData: {}, requestContext });
   await expect(start('write')).rejects.toMatchObject({ code: 'ungated-tool' });
   expect([(await start('read')).status, calls]).toEqual(['success', ['read']]);
+});
+
+test('a run id that another graph has used is refused before any call', async () => {
+  const storage = new LibSQLStore({ id: 'runs', url: `file:${join(scratchFolder(), 'runs.db')}` });
+  const start = async (stepId) => {
+    const run = await build([call(stepId, 'write')], { storage }).workflow.createRun({ runId: 'chat-1' });
+    return reportOf(await run.start({ inputData: {} }));
+  };
+  expect(await start('first')).toMatchObject({ outcome: 'succeeded' });
+  await expect(start('second')).rejects.toMatchObject({ code: 'run-id-taken' });
+  expect(await start('first')).toMatchObject({ outcome: 'succeeded' });
+});
+
+test('a wide group in an arm, kept as a synthesizer, runs only in that arm', async () => {
+  const calls = (prefix) =>
+    Array.from({ length: 8 }, (_, index) => ({ ...call(`${prefix}${index}`, 'write'), dependsOn: [] }));
+  const group = { id: 'group', kind: 'parallel', steps: calls('in'), dependsOn: calls('root').map(({ id }) => id) };
+  const made = build([
+    ...calls('root'),
+    { id: 'check', kind: 'branch', condition: 'input.go == true', ifTrue: [group] },
+  ]);
+  expect(made.graph.nodes.map(({ id }) => id)).toContain('__synth_group:start');
+  for (const [go, status] of [
+    [true, 'succeeded'],
+    [false, 'skipped'],
+  ]) {
+    const { steps: ended } = reportOf(await (await made.workflow.createRun()).start({ inputData: { go } }));
+    expect(ended.find(({ stepId }) => stepId === 'in7').status).toBe(status);
+  }
 });

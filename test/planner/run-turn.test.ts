@@ -23,6 +23,12 @@ async function mailer(script = () => SEND, { tool, ...options } = {}) {
 }
 
 describe('runTurn', () => {
+  test('refuses a misspelt option or field before any model is paid', async () => {
+    await expect(mailer(undefined, { storgae: {} })).rejects.toThrow('Did you mean "storage"?');
+    const { runTurn } = await mailer();
+    await expect(runTurn({ ...TURN, sessionMedicalmode: true })).rejects.toThrow('Did you mean "sessionMedicalMode"?');
+  });
+
   test('plans, runs and reports', async () => {
     const { runTurn, send } = await mailer();
     const { report, joined } = await runTurn(TURN);

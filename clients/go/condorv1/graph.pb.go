@@ -400,7 +400,7 @@ type Node struct {
 	Needs []string               `protobuf:"bytes,2,rep,name=needs,proto3" json:"needs,omitempty"`
 	Joins []*Join                `protobuf:"bytes,3,rep,name=joins,proto3" json:"joins,omitempty"`
 	Waits []string               `protobuf:"bytes,4,rep,name=waits,proto3" json:"waits,omitempty"`
-	// The nearest arm that holds the node within its own loop. That branch is needed, directly or through a synthesizer.
+	// The nearest arm that holds the node within its own loop. That branch is among its needs.
 	Arm *Arm `protobuf:"bytes,5,opt,name=arm,proto3" json:"arm,omitempty"`
 	// The innermost loop whose body holds the node; empty outside loops.
 	LoopId string `protobuf:"bytes,6,opt,name=loop_id,json=loopId,proto3" json:"loop_id,omitempty"`
@@ -1651,7 +1651,7 @@ type Model struct {
 	// In code points; unset if unknown.
 	MaxPromptChars *uint32 `protobuf:"varint,4,opt,name=max_prompt_chars,json=maxPromptChars,proto3,oneof" json:"max_prompt_chars,omitempty"`
 	// The limit to ask for on each reply. A call reserves this many output tokens, and one input token for
-	// every three code points of its prompt.
+	// every byte of its prompt in UTF-8.
 	MaxOutputTokens uint32 `protobuf:"varint,5,opt,name=max_output_tokens,json=maxOutputTokens,proto3" json:"max_output_tokens,omitempty"`
 	unknownFields   protoimpl.UnknownFields
 	sizeCache       protoimpl.SizeCache

@@ -1,4 +1,4 @@
-import { listNames } from '../../diagnostics/wording.ts';
+import { count, listNames } from '../../diagnostics/wording.ts';
 import { type CompileResponse, CompileResponseSchema } from '../../gen/condor/v1/compiler_pb.ts';
 import type { Node } from '../../gen/condor/v1/graph_pb.ts';
 import { compile } from '../../index.ts';
@@ -7,7 +7,7 @@ import { defineCommand } from '../command.ts';
 import { levelRows } from '../level-rows.ts';
 import { HOST_OPTIONS, JSON_OPTION, PLAN_DETAILS, readPlanInput } from '../plan-input.ts';
 import { printResponse } from '../print-response.ts';
-import { count, print, table } from '../terminal.ts';
+import { print, table } from '../terminal.ts';
 
 export const command = defineCommand({
   operands: ['[PLAN]'],

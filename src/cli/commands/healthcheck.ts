@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { get, type IncomingMessage } from 'node:http';
 import { get as getOverTls, type RequestOptions } from 'node:https';
+import { printable } from '../../diagnostics/wording.ts';
 import { type Address, formatAddress, parseAddress } from '../../server/address.ts';
 import { SETTINGS } from '../../server/settings.ts';
 import { describeSystemError } from '../../server/system-error.ts';
@@ -8,7 +9,7 @@ import { defineCommand } from '../command.ts';
 import { EXIT, UsageError } from '../exit.ts';
 import { readSource } from '../plan-input.ts';
 import { givenSettings } from '../server-options.ts';
-import { print, printable, printError } from '../terminal.ts';
+import { print, printError } from '../terminal.ts';
 
 const TIMEOUT_MS = 3000;
 const LOOPBACK_FOR: Record<string, string> = { '0.0.0.0': '127.0.0.1', '::': '::1' };

@@ -1,10 +1,11 @@
+import { printable } from '../../diagnostics/wording.ts';
 import { createPlanner, type Planned, PlanningError } from '../../planner/index.ts';
 import { type ContextInput, readContext } from '../../policy/context.ts';
 import type { Values } from '../command.ts';
 import { UsageError } from '../exit.ts';
 import { printDiagnostics } from '../print-diagnostics.ts';
 import { listModels, requireModels } from '../running/models.ts';
-import { printable, printError } from '../terminal.ts';
+import { printError } from '../terminal.ts';
 import type { PLANNING_MODEL_OPTIONS } from './options.ts';
 
 /** The context file with `--model` in it, once it is known that there is a model to ask. */

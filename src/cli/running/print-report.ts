@@ -1,11 +1,12 @@
 import { toJson } from '@bufbuild/protobuf';
+import { count, printable } from '../../diagnostics/wording.ts';
 import type { Graph } from '../../gen/condor/v1/graph_pb.ts';
 import { LedgerSchema } from '../../gen/condor/v1/ledger_pb.ts';
 import type { Outcome, Question, RunReport } from '../../mastra/index.ts';
 import { JSON_FORMAT } from '../../server/response.ts';
 import type { Values } from '../command.ts';
 import { EXIT } from '../exit.ts';
-import { count, printable, printError, printJson } from '../terminal.ts';
+import { printError, printJson } from '../terminal.ts';
 import type { REPORT_OPTION } from './options.ts';
 import { describeQuestion } from './questions.ts';
 import { writeReportFile } from './report-file.ts';

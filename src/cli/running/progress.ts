@@ -1,6 +1,7 @@
+import { printable } from '../../diagnostics/wording.ts';
 import type { RunEvent, Status, StepReport } from '../../mastra/index.ts';
 import { formatDuration, nameOfStep } from '../../render/run-wording.ts';
-import { paint, print, printable, printError } from '../terminal.ts';
+import { paint, print, printError } from '../terminal.ts';
 
 const COLOURS = {
   running: 'dim',

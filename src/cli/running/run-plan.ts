@@ -1,4 +1,4 @@
-import { listNames, quote } from '../../diagnostics/wording.ts';
+import { listNames, printable, quote } from '../../diagnostics/wording.ts';
 import type { Json } from '../../expression/json.ts';
 import { CompileResponseSchema } from '../../gen/condor/v1/compiler_pb.ts';
 import { messageOf } from '../../mastra/tools/call-result.ts';
@@ -10,7 +10,7 @@ import { UsageError } from '../exit.ts';
 import { readPlanInput, readSource } from '../plan-input.ts';
 import { printDiagnostics } from '../print-diagnostics.ts';
 import { printResponse } from '../print-response.ts';
-import { printable, printError } from '../terminal.ts';
+import { printError } from '../terminal.ts';
 import { compileForTools } from './compile-for-tools.ts';
 import { readMcpFile } from './mcp-file.ts';
 import { type McpTool, withMcpTools } from './mcp-tools.ts';

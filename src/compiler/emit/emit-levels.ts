@@ -15,7 +15,10 @@ export function emitLevels(steps: readonly ResolvedStep[], lowered: Lowered): Le
     const levels = byLoop.get(step.loop) ?? [];
     if (levels.length === 0) byLoop.set(step.loop, levels);
     while (levels.length <= level) levels.push({ $typeName: 'condor.v1.Level', stepIds: [] });
-    levels[level]?.stepIds.push(step.id);
+    const entry = levels[level] as Level;
+    // A first push would reserve room for 16 more, and most levels hold one step.
+    if (entry.stepIds.length === 0) entry.stepIds = [step.id];
+    else entry.stepIds.push(step.id);
   }
   return byLoop;
 }

@@ -1,6 +1,6 @@
-import { type Arm, type Node, OnError } from '../../gen/condor/v1/graph_pb.ts';
+import { type Node, OnError } from '../../gen/condor/v1/graph_pb.ts';
 import type { Vertex } from '../../lowering/vertex.ts';
-import { isGroup, type ResolvedStep } from '../../plan/resolved-plan.ts';
+import { armOf } from '../../plan/resolved-plan.ts';
 import { type Emitting, emitKind } from './emit-kind.ts';
 
 const idOf = ({ id }: Vertex): string => id;
@@ -21,7 +21,7 @@ export function emitNode(vertex: Vertex, emitting: Emitting): Node {
     kind: source ? emitKind(step, emitting) : madeKind(vertex),
   };
   const arm = source && armOf(step);
-  if (arm !== undefined) node.arm = arm;
+  if (arm !== undefined) node.arm = { $typeName: 'condor.v1.Arm', branchId: arm.branch.id, when: arm.when };
   if (vertex.joins.length > 0) emitting.tables.features.add('join');
   return node;
 }
@@ -30,11 +30,4 @@ function madeKind({ role }: Vertex): Node['kind'] {
   return role === 'cost-gate'
     ? { case: 'costGate', value: { $typeName: 'condor.v1.CostGate' } }
     : { case: 'synthesizer', value: { $typeName: 'condor.v1.Synthesizer' } };
-}
-
-/** Groups are dissolved, so their members take their place in an arm. */
-function armOf({ owner, arm }: ResolvedStep): Arm | undefined {
-  if (owner === undefined) return undefined;
-  if (typeof arm === 'boolean') return { $typeName: 'condor.v1.Arm', branchId: owner.id, when: arm };
-  return isGroup(owner) ? armOf(owner) : undefined;
 }

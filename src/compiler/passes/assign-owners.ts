@@ -17,7 +17,9 @@ interface List {
 
 /** Gives each listed step its one owner, and each owner its lists. Returns whether any step owns a list. */
 export function assignOwners(plan: ResolvedPlan, report: Report): boolean {
-  const lists = plan.steps.flatMap((owner) =>
+  const owners = plan.steps.filter(({ source }) => listsOf(source).length > 0);
+  if (owners.length === 0) return false;
+  const lists = owners.flatMap((owner) =>
     listsOf(owner.source).map(([field, ids]) => ({
       owner,
       field,
@@ -43,7 +45,7 @@ export function assignOwners(plan: ResolvedPlan, report: Report): boolean {
     owner.source = { ...owner.source, [field]: kept.map((member) => member.id) };
   }
   for (const list of homes.get(plan.final) ?? []) liftFinal(plan, list, report);
-  return lists.length > 0;
+  return true;
 }
 
 function findMembers(

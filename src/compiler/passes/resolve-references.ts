@@ -26,7 +26,7 @@ export function resolveReferences(plan: ResolvedPlan, report: Report, userMessag
   for (const step of plan.steps) {
     const scope = new StepScope(shared, step);
     resolveStep(scope);
-    step.reads = scope.reads;
+    step.reads = scope.reads.slice();
   }
 }
 

@@ -3,18 +3,20 @@ import { operandsOf, segment } from '../../expression/build.ts';
 import { isJsonArray, isJsonObject, type Json, type JsonObject, setMember, sortedKeys } from '../../expression/json.ts';
 import { type Binding, type Expr, Op } from '../../gen/condor/v1/expression_pb.ts';
 import type { StepOf } from '../../plan/schema.ts';
-import { bindInputRef, binding } from './bind-input-refs.ts';
+import { bindInputRef, binding, type InputRefs } from './bind-input-refs.ts';
 import { withoutDoubledArguments } from './doubled-arguments.ts';
 import { isOrdinary } from './placeholder-check.ts';
 import { resolveString } from './resolve-text.ts';
 import type { StepScope } from './step-scope.ts';
 
 const LITERAL = '$literal';
+const NO_ARGS: JsonObject = {};
+const NO_REFS: InputRefs = {};
 
 /** Splits a tool call's arguments into literal values and bindings. */
 export function bindArguments(scope: StepScope, source: StepOf<'tool-call'>): void {
   const { step } = scope;
-  const { args = {}, inputRefs = {} } = source;
+  const { args = NO_ARGS, inputRefs = NO_REFS } = source;
   const bound = sortedKeys(inputRefs);
   const walk = new ArgumentWalk(scope);
   const single = bound.length === 0 ? args : withoutDoubledArguments(scope, args, inputRefs, bound);
@@ -31,9 +33,9 @@ export function bindArguments(scope: StepScope, source: StepOf<'tool-call'>): vo
     setMember(literalArgs, name, null);
   }
   step.literalArgs = literalArgs;
-  step.bindings = walk.bindings;
-  step.verbatim = walk.verbatim;
-  step.faulty = walk.faulty;
+  step.bindings = walk.bindings.slice();
+  if (walk.verbatim.length > 0) step.verbatim = walk.verbatim;
+  if (walk.faulty.length > 0) step.faulty = walk.faulty;
 }
 
 /** Visits a value in order of key, copying only what changes. The reader has bounded its depth. */

@@ -70,8 +70,25 @@ function fitBinding(binding: Binding, schema: SchemaNode, step: ResolvedStep, ch
     }
   }
   if (given === undefined || !wanted?.size) return;
+  if (!allFit(given, wanted, binding.omitIfNull)) fitTypes(binding, value, given, wanted, step, checking);
+}
+
+function allFit(given: ReadonlySet<JsonType>, wanted: ReadonlySet<JsonType>, omitIfNull: boolean): boolean {
+  for (const type of given) if (!wanted.has(type) && !(omitIfNull && type === 'null')) return false;
+  return true;
+}
+
+/** Some type that the value may have does not fit: it is passed as text, left to the run, or refused. */
+function fitTypes(
+  binding: Binding,
+  value: Expr,
+  given: ReadonlySet<JsonType>,
+  wanted: ReadonlySet<JsonType>,
+  step: ResolvedStep,
+  checking: Checking,
+): void {
+  const place = placeOf(binding);
   const passed = [...given].filter((type) => type !== 'null' || !binding.omitIfNull);
-  if (passed.every((type) => wanted.has(type))) return;
   const isWritable = wanted.has('string') && [...given].every((type) => type === 'number' || type === 'string');
   if (!isWritable && passed.some((type) => wanted.has(type))) return;
 

@@ -14,8 +14,8 @@ export interface Turn {
   readonly index: number;
   /** `modelId` or `lightModelId`, whichever is used. */
   readonly modelId: string;
-  /** About how much is sent: the messages so far, the tools and the output schema. */
-  readonly promptChars: number;
+  /** About how much UTF-8 is sent: the messages so far, the tools and the output schema. */
+  readonly promptBytes: number;
 }
 
 /** What `callAgent` takes. Whatever one of its functions throws ends the call and is thrown on. */

@@ -6,7 +6,6 @@ import { CatalogAgent } from './bind-role-agents.ts';
 import { type ChosenModel, chooseModel } from './choose-model.ts';
 import { type Attempt, cancelled, providerFailure, retryWhileBusy } from './model-request.ts';
 import { readAnswer } from './read-answer.ts';
-import { sizeOfTool } from './select-budgeted-tools.ts';
 import { type Messages, type Reply, streamTurn, type TurnRequest } from './stream-turn.ts';
 
 /**
@@ -25,10 +24,10 @@ import { type Messages, type Reply, streamTurn, type TurnRequest } from './strea
 export async function callAgent(agent: Agent, options: AgentCallOptions): Promise<CallResult> {
   const { modelId, lightModelId, maxTurns = 1, outputSchemaJson = '', abortSignal } = options;
   let chosen: ChosenModel;
-  let ownChars: number;
+  let ownText: string;
   try {
     chosen = await chooseModel(agent, [lightModelId || [], modelId || []].flat(), options.requestContext);
-    ownChars = await ownInstructionChars(agent, options);
+    ownText = await ownInstructions(agent, options);
   } catch (error) {
     return providerFailure(error);
   }
@@ -38,11 +37,12 @@ export async function callAgent(agent: Agent, options: AgentCallOptions): Promis
   const turnOptions = live ? options : { ...options, onText: undefined };
   const tools = new AgentTools(options);
   const messages: Messages = [{ role: 'user', content: options.user }];
-  let promptChars = ownChars + options.system.length + options.user.length + outputSchemaJson.length;
-  for (const tool of options.tools ?? []) promptChars += sizeOfTool(tool);
+  let promptBytes = Buffer.byteLength(ownText + options.system + options.user + outputSchemaJson);
+  for (const tool of options.tools ?? [])
+    promptBytes += Buffer.byteLength(tool.id + tool.description + tool.inputSchemaJson);
 
   for (let index = 0; ; index++) {
-    const turn = { index, modelId: chosen.id, promptChars };
+    const turn = { index, modelId: chosen.id, promptBytes };
     const mayCallTools = index + 1 < maxTurns;
     const request = { agent, chosen, messages, tools, mayCallTools };
     const result = await retryWhileBusy(() => paidAttempt(turn, request, turnOptions), abortSignal);
@@ -68,7 +68,7 @@ export async function callAgent(agent: Agent, options: AgentCallOptions): Promis
       } as Messages[number]);
     }
     messages.push(...added);
-    promptChars += JSON.stringify(added).length;
+    promptBytes += Buffer.byteLength(JSON.stringify(added));
   }
 }
 
@@ -87,6 +87,6 @@ async function paidAttempt(turn: Turn, request: TurnRequest, options: AgentCallO
 }
 
 /** A user's own agent sends its instructions beside the step's, and they are paid for too. */
-async function ownInstructionChars(agent: Agent, { requestContext }: AgentCallOptions): Promise<number> {
-  return agent instanceof CatalogAgent ? 0 : JSON.stringify(await agent.getInstructions({ requestContext })).length;
+async function ownInstructions(agent: Agent, { requestContext }: AgentCallOptions): Promise<string> {
+  return agent instanceof CatalogAgent ? '' : JSON.stringify(await agent.getInstructions({ requestContext }));
 }

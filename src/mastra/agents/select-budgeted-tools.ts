@@ -19,7 +19,7 @@ export interface ToolBudget {
 
 const OPTIONS: OptionNames<ToolBudget> = { task: true, maxTools: true, maxChars: true };
 
-export function sizeOfTool({ id, description, inputSchemaJson }: OfferedTool): number {
+function sizeOfTool({ id, description, inputSchemaJson }: OfferedTool): number {
   return id.length + description.length + inputSchemaJson.length;
 }
 

@@ -83,6 +83,14 @@ export class RunStore {
     return { ...stored, records: [...new Map(records.map((record) => [stepPath(record), record])).values()] };
   }
 
+  /** Two runs of one id would share question ids and idempotency keys, so an approval could reach the wrong plan. */
+  async requireUnusedId(): Promise<void> {
+    const { workflowName, runId, storageVersion } = this.key;
+    const other = await this.storage.getWorkflowRunById({ runId, storageVersion });
+    if (!other || other.workflowName === workflowName) return;
+    throw new RunRefusedError('run-id-taken', `Another workflow has a run "${runId}". Give each run its own id.`);
+  }
+
   /** For after the run has been stored as running. */
   async append(records: readonly StepRecord[]): Promise<void> {
     if (!(await this.pages?.append(records))) throw takenOver(this.key.runId);

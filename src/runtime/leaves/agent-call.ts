@@ -11,8 +11,6 @@ import { invokeTool, isInDoubt, resolveDoubt } from './invoke-tool.ts';
 
 type Call = Pick<AgentCall, 'prompt' | 'toolIds' | 'outputSchema'>;
 
-const CHARS_PER_TOKEN = 3;
-
 export async function runAgentCall(step: Step, call: Call): Promise<Json> {
   for (let attempt = 0; ; attempt++) {
     const reply = await step.call((turn) => converse(step, call, turn));
@@ -64,8 +62,9 @@ function requestOf(step: Step, call: Call): Omit<AgentRequest, 'signal' | 'callT
     maxTurns: prompt.maxTurns,
     tools: call.toolIds.map((id) => program.tool(id)),
     outputSchemaJson: call.outputSchema === undefined ? undefined : graph.texts[call.outputSchema],
-    async beforeTurn(modelId, promptChars) {
-      const most = { inputTokens: Math.ceil(promptChars / CHARS_PER_TOKEN), outputTokens: maxOutputTokens };
+    async beforeTurn(modelId, promptBytes) {
+      // A token is at least a byte, whatever the script. An average would let dense text past the ceiling.
+      const most = { inputTokens: promptBytes, outputTokens: maxOutputTokens };
       const price = priceOf(models.get(modelId), most);
       reserved = price ?? 0;
       await step.reserve(reserved);

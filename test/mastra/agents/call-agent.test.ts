@@ -110,7 +110,7 @@ describe('tools', () => {
     expect(requests[1].messages[3].content).toBe('{"name":"Ada"}');
     expect(requests.map((request) => request.tool_choice)).toEqual(['auto', 'none']);
     expect(turns.map((turn) => turn.requests)).toEqual([0, 1]);
-    expect(turns[1].promptChars).toBeGreaterThan(turns[0].promptChars);
+    expect(turns[1].promptBytes).toBeGreaterThan(turns[0].promptBytes);
     expect(seen.usage.map((usage) => usage.inputTokens)).toEqual([20, 40]);
   });
 

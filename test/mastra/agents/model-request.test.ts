@@ -52,5 +52,5 @@ test("the instructions of a user's own agent count towards what is reserved", as
   const { call, ownAgent } = await setUp(['Hi']);
   const beforeTurn = vi.fn();
   await call({ beforeTurn }, ownAgent({ instructions: 'x'.repeat(9000) }));
-  expect(beforeTurn.mock.calls[0][0].promptChars).toBeGreaterThan(9000);
+  expect(beforeTurn.mock.calls[0][0].promptBytes).toBeGreaterThan(9000);
 });

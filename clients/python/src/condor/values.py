@@ -130,3 +130,7 @@ def _refuse_constant(name: str) -> None:
 
 
 _LITERALS = json.JSONDecoder(parse_int=lambda digits: _double(float(digits)))
+
+
+def utf8_size(text: str) -> int:
+    return len(text.encode(errors="surrogatepass"))

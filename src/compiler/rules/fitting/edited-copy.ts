@@ -7,17 +7,21 @@ type Container = Record<string | number, Json>;
 /** Changes places in a value without touching the original, copying each container at most once. */
 export class EditedCopy {
   value: Json;
-  readonly #copies = new Set<Json | undefined>();
+  readonly #original: Json;
+  /** Of the containers inside the value. */
+  #copies: Set<Json | undefined> | undefined;
 
   constructor(original: Json) {
     this.value = original;
+    this.#original = original;
   }
 
   /** Undefined removes the key. */
   set(path: Path, member: Json | undefined): void {
-    let container = this.#copyOf(this.value);
-    this.value = container;
-    for (const [position, key] of path.entries()) {
+    if (this.value === this.#original) this.value = shallowCopy(this.value);
+    let container = this.value as Container;
+    for (let position = 0; position < path.length; position += 1) {
+      const key = path[position] as string | number;
       if (position < path.length - 1) {
         const inner = this.#copyOf(container[key]);
         setMember(container, key, inner);
@@ -28,11 +32,16 @@ export class EditedCopy {
   }
 
   #copyOf(value: Json | undefined): Container {
+    this.#copies ??= new Set();
     if (this.#copies.has(value)) return value as Container;
-    const copy = Array.isArray(value) ? [...value] : { ...(value as Container) };
+    const copy = shallowCopy(value);
     this.#copies.add(copy);
-    return copy as Container;
+    return copy;
   }
+}
+
+function shallowCopy(value: Json | undefined): Container {
+  return (Array.isArray(value) ? [...value] : { ...(value as Container) }) as Container;
 }
 
 export function valueAt(root: Json, path: Path): Json | undefined {

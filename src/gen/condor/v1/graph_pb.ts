@@ -171,7 +171,7 @@ export type Node = Message<"condor.v1.Node"> & {
   waits: string[];
 
   /**
-   * The nearest arm that holds the node within its own loop. That branch is needed, directly or through a synthesizer.
+   * The nearest arm that holds the node within its own loop. That branch is among its needs.
    *
    * @generated from field: condor.v1.Arm arm = 5;
    */
@@ -774,7 +774,7 @@ export type Model = Message<"condor.v1.Model"> & {
 
   /**
    * The limit to ask for on each reply. A call reserves this many output tokens, and one input token for
-   * every three code points of its prompt.
+   * every byte of its prompt in UTF-8.
    *
    * @generated from field: uint32 max_output_tokens = 5;
    */

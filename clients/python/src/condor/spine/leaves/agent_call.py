@@ -1,4 +1,3 @@
-import math
 
 from condor.spine.cost import price_of
 from condor.spine.fibers import AbortedError
@@ -11,9 +10,7 @@ from condor.spine.records import INTERRUPTED, Fault, Reply, Turn
 from condor.spine.step import Step, StepEnd
 from condor.spine.tables import Tables, usable_schema
 from condor.v1 import graph_pb2 as pb
-from condor.values import Json, JsonObject, canonical, copy, read_literal, to_text
-
-_CHARS_PER_TOKEN = 3
+from condor.values import Json, JsonObject, canonical, copy, read_literal, to_text, utf8_size
 
 
 class AgentCall(Node):
@@ -69,7 +66,7 @@ class _Conversation:
             {"role": "system", "content": prompt.system},
             {"role": "user", "content": user},
         ]
-        self._chars = len(prompt.system) + len(user) + len(agent.schema_json) + agent.tools.size
+        self._bytes = utf8_size(prompt.system + user + agent.schema_json) + agent.tools.size
         self._calls = 0
 
     async def hold(self) -> Reply:
@@ -95,7 +92,8 @@ class _Conversation:
     async def _ask_model(self, may_call_tools: bool) -> ModelResult:
         agent, model, execution, record = self._agent, self._model, self._step.execution, self._step.record
         max_output_tokens = model.max_output_tokens if model else 0
-        reserved = price_of(model, Usage(math.ceil(self._chars / _CHARS_PER_TOKEN), max_output_tokens))
+        # A token is at least a byte, whatever the script. An average would let dense text past the ceiling.
+        reserved = price_of(model, Usage(self._bytes, max_output_tokens))
         await self._step.reserve(reserved or 0)
         record.unpriced |= reserved is None
         request = ModelRequest(
@@ -140,7 +138,7 @@ class _Conversation:
 
     def _add(self, message: JsonObject) -> None:
         self._messages.append(message)
-        self._chars += len(canonical(message))
+        self._bytes += utf8_size(canonical(message))
 
 
 def _as_asked(call_id: str, call: ToolCall) -> JsonObject:

@@ -3,12 +3,12 @@
 import re
 
 from condor.spine.tables import Tool
-from condor.values import JsonObject, read_literal
+from condor.values import JsonObject, read_literal, utf8_size
 
 
 class AgentTools:
     def __init__(self, tools: list[Tool]) -> None:
-        self.size = sum(len(tool.id) + len(tool.description) + len(tool.schema_json) for tool in tools)
+        self.size = sum(utf8_size(tool.id + tool.description + tool.schema_json) for tool in tools)
         self._by_name: dict[str, Tool] = {}
         # A tool whose id is a fit name keeps it, so that the name never means another tool.
         for tool in sorted(tools, key=lambda tool: _wire_name(tool.id) != tool.id):
