@@ -131,6 +131,7 @@ async function memory(): Promise<void> {
   await server.stop();
 }
 
+// First, because a child process starts with its parent's peak as its own.
+await memory();
 await smallPlans();
 await largePlans();
-await memory();

@@ -60,7 +60,8 @@ export function parseStrictJson(text: string): PlainJson | Unreadable | undefine
   } catch {
     return undefined;
   }
-  if (countSimpleKeys(value) === countKeyColons(text)) return { value, flaws: [], simple: true };
+  const isPlain = text.isWellFormed() && !text.includes('\\u');
+  if (countSimpleKeys(value, isPlain) === countKeyColons(text)) return { value, flaws: [], simple: true };
   const closer = parseClosely(text, 0);
   // Only depth stops the closer look at strict JSON, and that is reported where it lies.
   return closer instanceof Unreadable ? (copyAsJson(value) ?? TOO_LARGE) : closer;

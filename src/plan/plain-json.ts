@@ -52,15 +52,18 @@ export function isHeldExactly(value: number, written: string): boolean {
   return /^0*[1-9]\d{0,14}0*$/.test(digits);
 }
 
-/** The number of keys in a value that is simple and flawless, or -1. It allocates nothing. */
-export function countSimpleKeys(root: unknown): number {
+/**
+ * The number of keys in a value that is simple and flawless, or -1. It allocates nothing. `isPlain` says that the
+ * value was parsed from text with no lone surrogate, so that its strings and prototypes need no look.
+ */
+export function countSimpleKeys(root: unknown, isPlain = false): number {
   let keys = 0;
   let room = LIMITS.requestBytes;
   const isSimple = (value: unknown, depth: number): boolean => {
     room -= 1;
     if (typeof value === 'string') {
       room -= value.length;
-      return room >= 0 && value.isWellFormed();
+      return room >= 0 && (isPlain || value.isWellFormed());
     }
     if (typeof value === 'number') return Math.abs(value) <= Number.MAX_SAFE_INTEGER;
     if (typeof value !== 'object') return typeof value === 'boolean';
@@ -70,11 +73,11 @@ export function countSimpleKeys(root: unknown): number {
       for (let at = 0; at < value.length; at += 1) if (!isSimple(value[at], depth - 1)) return false;
       return true;
     }
-    if (Object.getPrototypeOf(value) !== Object.prototype) return false;
+    if (!isPlain && Object.getPrototypeOf(value) !== Object.prototype) return false;
     for (const key in value) {
       keys += 1;
       room -= key.length;
-      if (key === '__proto__' || !key.isWellFormed()) return false;
+      if (key === '__proto__' || !(isPlain || key.isWellFormed())) return false;
       if (!isSimple((value as Record<string, unknown>)[key], depth - 1)) return false;
     }
     return true;

@@ -94,7 +94,10 @@ export function toolIdsOf({ source }: ResolvedStep): readonly string[] {
 
 export function toolIdsIn(plan: ResolvedPlan): Set<string> {
   const ids = new Set<string>();
-  for (const step of plan.steps) for (const id of toolIdsOf(step)) ids.add(id);
+  for (const step of plan.steps) {
+    if (step.source.kind === 'tool-call') ids.add(step.source.toolId);
+    else for (const id of toolIdsOf(step)) ids.add(id);
+  }
   return ids;
 }
 
