@@ -35,10 +35,10 @@ export function lowerInput(
   if (draft === undefined) return undefined;
   const entries = ensureFinal(mergeTemplates(draft, templates, report), draft, report);
   const plan = linkSteps(entries, draft, report);
-  resolveReferences(plan, report, context.userMessage);
+  const { names, placeholders } = resolveReferences(plan, report, context.userMessage);
   const lowered = lowerPlan(plan, report);
   const medicalMode = deriveMedicalMode(context, toolIdsIn(plan));
-  const checking = { plan, catalog, context, report, lowered, medicalMode, templates };
+  const checking = { plan, catalog, context, report, names, placeholders, lowered, medicalMode, templates };
   checkStructure(checking);
   return checking;
 }

@@ -6,13 +6,17 @@ import { bindInputRefs } from '../references/bind-input-refs.ts';
 import { PlaceholderCheck } from '../references/placeholder-check.ts';
 import { resolveTest } from '../references/resolve-test.ts';
 import { resolveText } from '../references/resolve-text.ts';
-import { StepScope } from '../references/step-scope.ts';
+import { type PlanScope, StepScope } from '../references/step-scope.ts';
 
 /**
  * Parses every reference and condition, and says what each step reads. Edges are made from that afterwards.
  * Text that the user's message holds is never taken for a placeholder.
  */
-export function resolveReferences(plan: ResolvedPlan, report: Report, userMessage = plan.head.userMessage ?? ''): void {
+export function resolveReferences(
+  plan: ResolvedPlan,
+  report: Report,
+  userMessage = plan.head.userMessage ?? '',
+): PlanScope {
   const names = new StepNames(plan.byId);
   const hasMalformedStep = plan.steps.some((step) => step.source.kind === 'malformed');
   const shared = {
@@ -28,6 +32,7 @@ export function resolveReferences(plan: ResolvedPlan, report: Report, userMessag
     resolveStep(scope);
     step.reads = scope.reads.slice();
   }
+  return shared;
 }
 
 function findBranchingLoops(plan: ResolvedPlan): Set<ResolvedStep> {

@@ -1,9 +1,11 @@
 import type { Catalog } from '../../catalog/catalog.ts';
 import type { Report } from '../../diagnostics/report.ts';
+import type { StepNames } from '../../expression/step-names.ts';
 import type { Lowered } from '../../lowering/lower-plan.ts';
 import type { ResolvedPlan } from '../../plan/resolved-plan.ts';
 import type { Context } from '../../policy/context.ts';
 import type { Template } from '../../templates/templates.ts';
+import type { PlaceholderCheck } from '../references/placeholder-check.ts';
 
 /** What every rule is given. */
 export interface Checking {
@@ -12,6 +14,9 @@ export interface Checking {
   readonly catalog: Catalog;
   readonly context: Context;
   readonly report: Report;
+  /** With `placeholders`, what a repair needs to read text again as the plan's own. */
+  readonly names: StepNames;
+  readonly placeholders: PlaceholderCheck;
 }
 
 /** What the rules about order and policy are given. */

@@ -9,7 +9,6 @@ import { printPath, printRef } from '../../expression/print.ts';
 import { type Ref, RefRoot } from '../../gen/condor/v1/expression_pb.ts';
 import type { Read, ResolvedStep } from '../../plan/resolved-plan.ts';
 import type { Checking } from './checking.ts';
-import { readersOf } from './fitting/plan-readers.ts';
 import { followPath, startOf } from './outputs/follow-path.ts';
 import { dropFirstSegments } from './outputs/respell-references.ts';
 
@@ -42,7 +41,7 @@ export function knownOutputFields(step: ResolvedStep, checking: Checking): void 
       report.repair('unknown-output-field', site, message);
     } else report.error('unknown-output-field', site, ...explain(read, shape, stuckAt));
   }
-  if (wrapped) dropFirstSegments(step, wrapped, readersOf(checking).names);
+  if (wrapped) dropFirstSegments(step, wrapped, checking.names);
 }
 
 /** `order.output.id` for `order.id`. A bare `.result` may be a guess at a field, unless there are none to guess at. */

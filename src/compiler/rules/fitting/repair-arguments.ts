@@ -12,7 +12,6 @@ import type { ResolvedStep } from '../../../plan/resolved-plan.ts';
 import type { Checking } from '../checking.ts';
 import { EditedCopy, placeOf, valueAt } from './edited-copy.ts';
 import { isPlainData, losslessFit } from './lossless-fit.ts';
-import { readersOf } from './plan-readers.ts';
 
 const fold = (name: string): string => name.toLowerCase().replaceAll('_', '');
 
@@ -103,7 +102,7 @@ export class ArgumentRepairs {
     if (typeof value !== 'object') {
       return { value, told: `was ${JSON.stringify(written)}, and was read as ${JSON.stringify(value)}` };
     }
-    const { placeholders } = readersOf(this.#checking);
+    const { placeholders } = this.#checking;
     const isStandIn = (text: string, at: Path) =>
       placeholders.find(text, [[0, text.length]], this.#step, at).length > 0;
     const told = `was JSON inside a string, and was read as ${describeTypes([jsonTypeOf(value)])}`;
