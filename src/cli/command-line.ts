@@ -39,10 +39,7 @@ async function dispatch([name, ...args]: string[]): Promise<number> {
   }
 
   const entry = Object.hasOwn(COMMANDS, name) ? COMMANDS[name] : undefined;
-  if (entry === undefined) {
-    const hint = didYouMean(new NearNames(Object.keys(COMMANDS)).to(name)) || ' "condor --help" lists them.';
-    throw new UsageError(`There is no command ${quote(name)}.${hint}`);
-  }
+  if (entry === undefined) throw new UsageError(`There is no command ${quote(name)}.${commandHint(name)}`);
   const { command } = await entry.load();
   if (args.some(asksForHelp)) {
     print(commandHelp(name, entry.summary, command));
@@ -50,6 +47,11 @@ async function dispatch([name, ...args]: string[]): Promise<number> {
   }
   const { options, operands } = parseCall(command, args);
   return command.run(options, operands);
+}
+
+function commandHint(name: string): string {
+  if (/[./]/.test(name)) return ' A command comes before the file, as in "condor compile PLAN".';
+  return didYouMean(new NearNames(Object.keys(COMMANDS)).to(name)) || ' "condor --help" lists them.';
 }
 
 function asksForHelp(arg: string): boolean {

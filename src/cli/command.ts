@@ -30,7 +30,7 @@ export function defineCommand<const O extends Options>(command: Command<O>): Com
   return command;
 }
 
-export function parseCall(command: Command, args: string[]) {
+export function parseCall(command: Command, args: string[]): { options: Values<Options>; operands: string[] } {
   const options = Object.fromEntries(
     Object.entries(command.options).map(([name, { value, multiple = false }]) => [
       name,
@@ -47,7 +47,8 @@ export function parseCall(command: Command, args: string[]) {
     const option = Object.hasOwn(command.options, name) ? command.options[name] : undefined;
     if (option === undefined) {
       const known = Object.keys(options).map((each) => `--${each}`);
-      faults.push(`There is no option ${quote(rawName)}.${didYouMean(new NearNames(known).to(rawName))}`);
+      const hint = didYouMean(new NearNames(known).to(rawName)) || ' --help lists them.';
+      faults.push(`There is no option ${quote(rawName)}.${hint}`);
     } else if (option.value === undefined) {
       if (value !== undefined) faults.push(`${rawName} takes no value.`);
     } else if (value === undefined || (!inlineValue && value.startsWith('--'))) {

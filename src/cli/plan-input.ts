@@ -10,6 +10,11 @@ export interface Source {
   readonly text: string;
 }
 
+interface HostInput {
+  readonly catalog: string | undefined;
+  readonly context: string | undefined;
+}
+
 export const HOST_OPTIONS = {
   catalog: { value: 'FILE', help: 'The tools that the plan may call' },
   context: { value: 'FILE', help: "The host's settings: roles, models, cost ceiling, medical mode" },
@@ -31,7 +36,7 @@ export async function readSource(path: string): Promise<Source> {
   }
 }
 
-export async function readHostInput({ catalog, context }: Values<typeof HOST_OPTIONS>) {
+export async function readHostInput({ catalog, context }: Values<typeof HOST_OPTIONS>): Promise<HostInput> {
   return {
     catalog: catalog === undefined ? undefined : (await readSource(catalog)).text,
     context: context === undefined ? undefined : (await readSource(context)).text,
@@ -39,7 +44,10 @@ export async function readHostInput({ catalog, context }: Values<typeof HOST_OPT
 }
 
 /** Reads what a command's PLAN operand and `HOST_OPTIONS` name: a request for the library, and the plan's source. */
-export async function readPlanInput(path: string | undefined, options: Values<typeof HOST_OPTIONS>) {
+export async function readPlanInput(
+  path: string | undefined,
+  options: Values<typeof HOST_OPTIONS>,
+): Promise<{ source: Source; request: HostInput & { plan: string } }> {
   if (path === undefined && process.stdin.isTTY) throw new UsageError('Name a plan file, or pipe a plan in.');
   const host = await readHostInput(options);
   const source = await readSource(path ?? '-');

@@ -15,21 +15,30 @@ const EXCERPT = { before: 60, marked: 60, after: 30 };
 /** Of warnings and repairs. Errors are all shown. */
 const MOST_NOTES = 20;
 
-/** Prints diagnostics for people, on standard error. Errors come last, where the eye lands. */
+/** Prints diagnostics for people, on standard error. Errors come last, where the eye lands, in the text's order. */
 export function printDiagnostics(diagnostics: readonly Diagnostic[], source: Source): void {
   if (diagnostics.length === 0) return;
   const locate = locator(source.text);
-  const show = (diagnostic: Diagnostic) => printError(formatDiagnostic(diagnostic, source, locate(diagnostic.path)));
-  const errors = diagnostics.filter(({ severity }) => severity === Severity.ERROR);
+  const errors = diagnostics
+    .filter(({ severity }) => severity === Severity.ERROR)
+    .map((error) => ({ error, place: locate(error.path) }))
+    .sort((a, b) => (a.place?.offset ?? 0) - (b.place?.offset ?? 0));
   const notes = [Severity.WARNING, Severity.REPAIR].flatMap((wanted) =>
     diagnostics.filter(({ severity }) => severity === wanted),
   );
-  for (const note of notes.slice(0, MOST_NOTES)) show(note);
+  for (const note of notes.slice(0, MOST_NOTES)) printError(formatDiagnostic(note, source, locate(note.path)));
   if (notes.length > MOST_NOTES) {
     printError(`… and ${notes.length - MOST_NOTES} more warnings and repairs. --json lists them all.\n`);
   }
-  for (const error of errors) show(error);
+  for (const { error, place } of errors) printError(formatDiagnostic(error, source, place));
   if (errors.length > 0) printError(`${printable(source.name)} has ${count(errors.length, 'error')}.`);
+}
+
+/** Without a catalog every tool is unknown, and the fault is the call's rather than the plan's. */
+export function adviseOnCatalog(diagnostics: readonly Diagnostic[], catalogFile: string | undefined): void {
+  if (catalogFile === undefined && diagnostics.some(({ code }) => code === 'unknown-tool')) {
+    printError('Tools come from a catalog. Name one with --catalog FILE.');
+  }
 }
 
 function formatDiagnostic(

@@ -2,11 +2,11 @@ import { type DescMessage, type MessageShape, toJson } from '@bufbuild/protobuf'
 import { JSON_FORMAT, type Verdict } from '../server/response.ts';
 import { EXIT } from './exit.ts';
 import type { Source } from './plan-input.ts';
-import { printDiagnostics } from './print-diagnostics.ts';
+import { adviseOnCatalog, printDiagnostics } from './print-diagnostics.ts';
 import { printJson } from './terminal.ts';
 
 interface Output<Response> {
-  readonly json: boolean | undefined;
+  readonly options: { readonly json?: boolean; readonly catalog?: string };
   readonly source: Source;
   /** Prints the result of a sound plan for people. */
   readonly show: (response: Response) => void;
@@ -16,13 +16,14 @@ interface Output<Response> {
 export function printResponse<Schema extends DescMessage>(
   schema: Schema,
   response: MessageShape<Schema> & Verdict,
-  { json, source, show }: Output<MessageShape<Schema>>,
+  { options, source, show }: Output<MessageShape<Schema>>,
 ): number {
-  if (json) {
+  if (options.json) {
     printJson(toJson(schema, response, JSON_FORMAT));
   } else {
     printDiagnostics(response.diagnostics, source);
     if (response.ok) show(response);
+    else adviseOnCatalog(response.diagnostics, options.catalog);
   }
   return response.ok ? EXIT.ok : EXIT.failed;
 }

@@ -94,6 +94,14 @@ describe('diagnostics', () => {
     expect(stderr.match(/^ {2}1 \| .*/m)[0].length).toBeLessThan(170);
   });
 
+  test.each(['compile', 'explain'])('of %s point to --catalog only where it was left out', async (name) => {
+    const advice = 'Name one with --catalog FILE.';
+    expect((await condor([name, PLAN])).stderr).toContain(advice);
+    const { stderr } = await condor([name, PLAN, '--catalog', '-'], { input: '[]' });
+    expect(stderr).toContain('unknown-tool');
+    expect(stderr).not.toContain(advice);
+  });
+
   test('list only the first of many repairs', async () => {
     const { code, stderr } = await condor(['compile', ...CATALOG], { input: lookUps(50) });
     expect([code, stderr.match(/^repair\[/gm).length]).toEqual([0, 20]);
@@ -118,6 +126,8 @@ test.each([['compile'], ['normalize'], ['lower'], ['ledger'], ['compile', '--jso
 test.each([
   [['compil'], 'Did you mean "compile"?'],
   [['constructor'], 'There is no command'],
+  [[PLAN], 'A command comes before the file'],
+  [['serve', '--port', '80'], '--help lists them'],
   [['compile', PLAN, '--catalgo', 'a'], 'Did you mean "--catalog"?'],
   [['compile', PLAN, '--catalog', '--json'], '--catalog needs a value'],
   [['compile', PLAN, '--json=yes'], '--json takes no value'],

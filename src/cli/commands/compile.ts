@@ -15,7 +15,7 @@ export const command = defineCommand({
   details: PLAN_DETAILS,
   async run(options, [path]) {
     const { source, request } = await readPlanInput(path, options);
-    return printResponse(CompileResponseSchema, compile(request), { json: options.json, source, show });
+    return printResponse(CompileResponseSchema, compile(request), { options, source, show });
   },
 });
 

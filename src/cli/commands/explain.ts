@@ -10,7 +10,7 @@ import { type PlanView, viewOf } from '../../render/view.ts';
 import { defineCommand } from '../command.ts';
 import { EXIT, UsageError } from '../exit.ts';
 import { HOST_OPTIONS, PLAN_DETAILS, readPlanInput } from '../plan-input.ts';
-import { printDiagnostics } from '../print-diagnostics.ts';
+import { adviseOnCatalog, printDiagnostics } from '../print-diagnostics.ts';
 import { print, printError } from '../terminal.ts';
 
 const FORMATS = new Map<string, (view: PlanView, diagnostics: Diagnostic[]) => string>([
@@ -39,6 +39,7 @@ export const command = defineCommand({
       diagnostics.filter((diagnostic) => !listed(diagnostic)),
       source,
     );
+    adviseOnCatalog(diagnostics, options.catalog);
     if (graph === undefined || ledger === undefined) return EXIT.failed;
     try {
       print(write(viewOf(graph, ledger), diagnostics));

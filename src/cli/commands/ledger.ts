@@ -22,7 +22,7 @@ export const command = defineCommand({
   async run(options, [path]) {
     const { source, request } = await readPlanInput(path, options);
     const results = options.results === undefined ? [] : await readResults(options.results);
-    return printResponse(LedgerResponseSchema, ledger({ ...request, results }), { json: options.json, source, show });
+    return printResponse(LedgerResponseSchema, ledger({ ...request, results }), { options, source, show });
   },
 });
 

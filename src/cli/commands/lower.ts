@@ -18,7 +18,7 @@ export const command = defineCommand({
   async run(options, [path]) {
     const { source, request } = await readPlanInput(path, options);
     const response = lower({ plan: request.plan, context: request.context });
-    return printResponse(LowerResponseSchema, response, { json: options.json, source, show });
+    return printResponse(LowerResponseSchema, response, { options, source, show });
   },
 });
 

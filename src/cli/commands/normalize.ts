@@ -12,7 +12,7 @@ export const command = defineCommand({
   async run(options, [path]) {
     const { source, request } = await readPlanInput(path, options);
     return printResponse(NormalizeResponseSchema, normalize(request), {
-      json: options.json,
+      options,
       source,
       show: ({ planJson }) => printJson(JSON.parse(planJson)),
     });

@@ -51,7 +51,7 @@ export function describeRun(report: RunReport, file: RunFile): string {
   const cost = costCents > 0 ? ` It cost ${cents}${unpriced ? ', besides models of unknown price' : ''}.` : '';
   const cause = error ? ` at step ${printable(`${error.stepId} (${error.code})`)}` : '';
   const resume = (...args: string[]) =>
-    `  ${['condor', 'resume', runId, ...file.args, ...args].map(shellWord).join(' ')}`;
+    `  ${[commandName(), 'resume', runId, ...file.args, ...args].map(shellWord).join(' ')}`;
   const ways = (question: Question) => {
     const id = shortId(question, runId);
     return question.decisions.map((way) => resume(`--${way}`, way === 'amend' ? `${id}={"name":"value"}` : id));
@@ -66,6 +66,11 @@ export function describeRun(report: RunReport, file: RunFile): string {
 /** A question's id starts with its run's. */
 export function shortId({ id }: Question, runId: string): string {
   return id.slice(runId.length + 1);
+}
+
+/** A wrapper says how it was called, so that a printed command can be pasted. */
+function commandName(): string {
+  return process.env.CONDOR_COMMAND || 'condor';
 }
 
 function shellWord(word: string): string {

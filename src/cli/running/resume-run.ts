@@ -34,7 +34,8 @@ export function resumeRun(runId: string | undefined, options: Options): Promise<
   return withRunFile(options.store, async (file) => {
     // An answer never goes to whichever run happens to wait: a command from the shell's history would approve it.
     const named = runId ?? /^([\da-f]{16}):.+:/.exec(answers[0]?.[0] ?? '')?.[1];
-    if (named === undefined && (cancel || answers.length > 0)) throw new UsageError('Name the run. --list shows them.');
+    if (named === undefined && (cancel || answers.length > 0))
+      throw new UsageError('Name the run, as in "condor resume RUN". "condor resume --list" shows the runs.');
     const runs = named === undefined ? await file.unfinished() : [await find(file, named)];
     const [saved] = runs;
     if (list || runs.length > 1) await printList(file, runs, json);

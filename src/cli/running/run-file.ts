@@ -32,7 +32,10 @@ export function requestContextOf(setup: RunSetup): RequestContext {
 }
 
 /** Closes the file afterwards, and reports a refused run or answer as the wrong call that it is. */
-export async function withRunFile<Result>(option: string | undefined, use: (file: RunFile) => Promise<Result>) {
+export async function withRunFile<Result>(
+  option: string | undefined,
+  use: (file: RunFile) => Promise<Result>,
+): Promise<Result> {
   const file = new RunFile(option);
   try {
     return await use(file);

@@ -1,16 +1,17 @@
+import { toJson } from '@bufbuild/protobuf';
 import { listNames, printable, quote } from '../../diagnostics/wording.ts';
 import type { Json } from '../../expression/json.ts';
 import { CompileResponseSchema } from '../../gen/condor/v1/compiler_pb.ts';
 import { messageOf } from '../../mastra/tools/call-result.ts';
 import { parseJson } from '../../mastra/tools/parse-json.ts';
 import { readContext } from '../../policy/context.ts';
+import { JSON_FORMAT } from '../../server/response.ts';
 import type { Values } from '../command.ts';
 import type { command } from '../commands/run.ts';
-import { UsageError } from '../exit.ts';
+import { EXIT, UsageError } from '../exit.ts';
 import { readPlanInput, readSource } from '../plan-input.ts';
 import { printDiagnostics } from '../print-diagnostics.ts';
-import { printResponse } from '../print-response.ts';
-import { printError } from '../terminal.ts';
+import { printError, printJson } from '../terminal.ts';
 import { compileForTools } from './compile-for-tools.ts';
 import { readMcpFile } from './mcp-file.ts';
 import { type McpTool, withMcpTools } from './mcp-tools.ts';
@@ -34,12 +35,12 @@ export async function runPlan(path: string | undefined, options: Values<typeof c
     const context = { ...JSON.parse(request.context || '{}'), models };
     const response = compileForTools(tools, { ...request, context });
     const { graph, ledger, diagnostics } = response;
+    if (json && !graph) printJson(toJson(CompileResponseSchema, response, JSON_FORMAT));
+    else printDiagnostics(diagnostics, source);
     if (!graph) {
-      const code = printResponse(CompileResponseSchema, response, { json, source, show() {} });
       if (diagnostics.some(({ code }) => code === 'unknown-tool')) adviseOnTools(served, source.text);
-      return code;
+      return EXIT.failed;
     }
-    printDiagnostics(diagnostics, source);
     return withRunFile(options.store, async (file) =>
       printReport(await startRun({ graph, ledger, input, tools, mcpFile, models, file, json }), file, options),
     );

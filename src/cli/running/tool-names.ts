@@ -34,6 +34,6 @@ export function overrideEachName(
   return Object.fromEntries([...Object.entries(overrides).filter(([id]) => !known.has(id)), ...spread]);
 }
 
-export function definitionsOf(named: ReadonlyMap<string, McpTool>) {
+export function definitionsOf(named: ReadonlyMap<string, McpTool>): Record<string, McpTool['definition']> {
   return Object.fromEntries([...named].map(([id, { definition }]) => [id, definition]));
 }

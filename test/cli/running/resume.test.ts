@@ -23,6 +23,12 @@ test('takes several answers at once, and none if one is wrong', async () => {
   expect(await text(['resume', runId, '--deny', 'a:1'])).toMatchObject(refusal('already answered'));
 });
 
+test('prints the commands that answer a run under the name that it was called by', async () => {
+  const { text } = project(approvals, {});
+  const { stderr } = await text(RUN, { CONDOR_COMMAND: 'my clone/script/condor' });
+  expect(stderr).toMatch(/^ {2}'my clone\/script\/condor' resume \w+ --approve a:1$/m);
+});
+
 test('lists and cancels runs without their servers, and never moves a tool to another server', async () => {
   const { cwd, text, json } = project([call('a', 'unannotated')]);
   expect(await text(['resume'])).toMatchObject(refusal('No run'));
