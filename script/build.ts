@@ -1,10 +1,11 @@
 // Bundles the package into dist/. `npm run build` adds the types.
-import { mkdirSync, readdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { globSync, mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { type BuildOptions, build, type Metafile } from 'esbuild';
+import { type BuildOptions, build } from 'esbuild';
 import manifest from '../package.json' with { type: 'json' };
 import { buildPlayground } from './build-playground.ts';
 import { ENTRY_POINTS } from './entry-points.ts';
+import { thirdPartyLicenses } from './third-party-licenses.ts';
 
 const root = join(import.meta.dirname, '..');
 const dist = join(root, 'dist');
@@ -37,19 +38,6 @@ const [library, command, playground] = await Promise.all([
   buildPlayground(root, join(dist, 'playground')),
 ]);
 
-function licenses(inputs: Metafile['inputs']): string {
-  const names = new Set(
-    Object.keys(inputs).flatMap((path) => /(?<=node_modules\/)(?:@[^/]+\/)?[^/]+/.exec(path) ?? []),
-  );
-  const notices = [...names].sort().map((name) => {
-    const folder = join(root, 'node_modules', name);
-    const { version, license } = JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8'));
-    const file = readdirSync(folder).find((each) => /^licen[cs]e/i.test(each));
-    return `${name} ${version} (${license})\n\n${file === undefined ? '' : readFileSync(join(folder, file), 'utf8')}`;
-  });
-  return ['The condor command and its playground hold copies of these packages.\n', ...notices].join('\n');
-}
-
 /** Another `script/condor` may be reading the file, so it is replaced in one step. */
 function replace(path: string, contents: string | Uint8Array, mode = 0o644): void {
   writeFileSync(`${path}.${process.pid}`, contents, { mode });
@@ -57,9 +45,14 @@ function replace(path: string, contents: string | Uint8Array, mode = 0o644): voi
 }
 
 mkdirSync(join(dist, 'playground'), { recursive: true });
-replace(join(dist, 'THIRD-PARTY-LICENSES'), licenses({ ...command.metafile.inputs, ...playground.metafile.inputs }));
+const inputs = Object.keys({ ...command.metafile.inputs, ...playground.metafile.inputs });
+replace(join(dist, 'THIRD-PARTY-LICENSES'), thirdPartyLicenses(root, inputs));
 // The command goes last: its age is what tells script/condor that the build is current.
 const bin = join(root, manifest.bin.condor);
 const files = [...library.outputFiles, ...command.outputFiles, ...playground.outputFiles];
 for (const { path, contents } of files) if (path !== bin) replace(path, contents);
 for (const { path, contents } of files) if (path === bin) replace(path, contents, 0o755);
+
+// A chunk is named by its content, so those of earlier builds would pile up.
+const current = new Set(files.map(({ path }) => path));
+for (const path of globSync(join(dist, '*.js'))) if (!current.has(path)) rmSync(path, { force: true });
