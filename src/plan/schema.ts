@@ -71,7 +71,7 @@ export const STEP_SCHEMAS = {
   }),
 } as const;
 
-export const planHeadSchema = z.strictObject({
+const planHeadSchema = z.strictObject({
   userMessage: z.string().optional(),
   costCeilingCents: z.number().min(0).optional(),
 });

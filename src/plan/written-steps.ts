@@ -88,7 +88,7 @@ export function idNamedBy(value: Json): string | undefined {
     : undefined;
 }
 
-export function isInlineStep(value: Json): boolean {
+function isInlineStep(value: Json): boolean {
   return isJsonObject(value) && idNamedBy(value) === undefined;
 }
 

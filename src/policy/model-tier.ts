@@ -2,9 +2,9 @@ import type { Context, ModelSpec } from './context.ts';
 import type { Role } from './roles.ts';
 
 /** At this many characters of message and history, or fewer, a light model is preferred. */
-export const LIGHT_INPUT_CHARS = 4000;
+const LIGHT_INPUT_CHARS = 4000;
 /** Fewer than English needs, so that estimates err on the safe side. */
-export const CHARS_PER_TOKEN = 3;
+const CHARS_PER_TOKEN = 3;
 const DEFAULT_OUTPUT_TOKENS = 4096;
 
 export interface ModelNeeds {

@@ -16,8 +16,9 @@ const LOOKS = {
 } as const;
 
 type StatusWord = keyof typeof LOOKS;
+type Tone = (typeof LOOKS)[StatusWord][1];
 
-export function statusOf(status: StatusWord | StepStatus) {
+export function statusOf(status: StatusWord | StepStatus): { label: string; tone: Tone } {
   const word = typeof status === 'string' ? status : (wordOf(StepStatusSchema, status) as StatusWord);
   const [sign, tone] = LOOKS[word];
   return { label: `${sign} ${word}`, tone };

@@ -17,7 +17,7 @@ export interface Host {
   emit(event: RunEvent): void;
 }
 
-export interface ToolRequest {
+interface ToolRequest {
   readonly step: StepAddress;
   readonly toolId: string;
   readonly args: JsonObject;

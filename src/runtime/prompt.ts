@@ -39,7 +39,12 @@ export function sourcesOf(graph: Graph, prompt: Prompt, scope: Scope): Source[] 
 }
 
 /** A missing value fails the step, unless `lenient`: the final must answer whatever happened. */
-export function assemblePrompt(graph: Graph, prompt: Prompt, scope: Scope, lenient: boolean) {
+export function assemblePrompt(
+  graph: Graph,
+  prompt: Prompt,
+  scope: Scope,
+  lenient: boolean,
+): PromptText & { task: string } {
   const write = (expr: Expr) => (lenient ? writeLeniently(expr, scope) : toText(evaluateRequired(expr, scope)));
   const task = prompt.task ? write(prompt.task) : '';
   const inputs = prompt.inputs.map(({ path, value }) => ({

@@ -30,7 +30,7 @@ type Send = (target: Target, method: DescMethod, bytes: Uint8Array, options?: Ra
 
 export const methodNamed = (name: string) =>
   CompilerService.methods.find((method) => method.name === name) as DescMethod;
-export const pathOf = (method: DescMethod) => `/${CompilerService.typeName}/${method.name}`;
+const pathOf = (method: DescMethod) => `/${CompilerService.typeName}/${method.name}`;
 
 export function envelope(bytes: Uint8Array, compressed = false): Buffer<ArrayBuffer> {
   const head = Buffer.of(Number(compressed), 0, 0, 0, 0);

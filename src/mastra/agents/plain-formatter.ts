@@ -1,7 +1,7 @@
 import { isJsonObject, type Json } from '../../expression/json.ts';
 
 /** What became of one step of the plan. */
-export interface StepReport {
+interface StepOutcome {
   readonly id: string;
   readonly description?: string;
   /** `succeeded`, `failed`, `denied`, `blocked` or `skipped`. */
@@ -12,7 +12,7 @@ export interface StepReport {
 
 export interface PlainFormatter {
   /** The answer, from the steps in reading order. Leave out those with nothing to tell, such as branches taken. */
-  format(steps: readonly StepReport[]): string;
+  format(steps: readonly StepOutcome[]): string;
 }
 
 const REASONS = new Map([
@@ -36,15 +36,15 @@ export function isPlainFormatter(agent: object): agent is PlainFormatter {
   return 'format' in agent;
 }
 
-function titleOf({ id, description }: StepReport): string {
+function titleOf({ id, description }: StepOutcome): string {
   return description ? `${description} (${id})` : id;
 }
 
-function describeResult(step: StepReport): string {
+function describeResult(step: StepOutcome): string {
   return entry(`${titleOf(step)}:`, step.output ?? 'done', 0).join('\n');
 }
 
-function describeMiss(step: StepReport): string {
+function describeMiss(step: StepOutcome): string {
   const detail = step.error ? `: ${step.error.message.replaceAll('\n', '\n  ')}` : '.';
   return `- ${titleOf(step)} ${REASONS.get(step.status) ?? step.status}${detail}`;
 }

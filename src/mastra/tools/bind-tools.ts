@@ -14,7 +14,7 @@ export interface ToolCallContext {
 }
 
 // Written as a method, so that a function may declare the arguments that its schema promises.
-export type ToolFunction = { call(args: { [name: string]: unknown }, context: ToolCallContext): unknown }['call'];
+type ToolFunction = { call(args: { [name: string]: unknown }, context: ToolCallContext): unknown }['call'];
 
 /** A Mastra tool, a tool of @mastra/mcp, or any object with `execute` and the fields of a catalog entry. */
 export interface ToolDefinition {

@@ -3,7 +3,7 @@ import { ToolSchema } from '../../../catalog/tool-schema.ts';
 import { isGroup, type ResolvedPlan, type ResolvedStep } from '../../../plan/resolved-plan.ts';
 import type { Checking } from '../checking.ts';
 
-export const ANYTHING = new SchemaNode();
+const ANYTHING = new SchemaNode();
 export const NUMBER = nodeWith({ types: ['number'] });
 const TEXT = nodeWith({ types: ['string'] });
 const BOOLEAN = nodeWith({ types: ['boolean'] });
