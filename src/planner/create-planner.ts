@@ -13,15 +13,16 @@ import { generateAndParsePlan, type Planned } from './generate-plan.ts';
 import { type Intake, type IntakeLoader, shadowIntake } from './intake/shadow.ts';
 import { type Logger, logNotes } from './log.ts';
 import { withErrors } from './planning-error.ts';
-import { type StartedRun, startRun } from './start-run.ts';
-import type { Turn } from './turn.ts';
+import { type AwaitRun, startRun } from './start-run.ts';
+import { CONVERSATION_FIELDS, type Turn } from './turn.ts';
+import { writtenContext } from './written-context.ts';
 
 /** `roleAgents` are by default played by the context's models. */
 export interface PlannerOptions extends Partial<RunBindings> {
   /** By default that of `tools`. */
   readonly catalog?: unknown;
   /** The compiler's context for every turn, with the host's `models` and `templates`. */
-  readonly context?: ContextInput;
+  readonly context?: ContextInput | string;
   /** By default the first of the context's models. */
   readonly orchestrator?: Orchestrator;
   /** By `flowKey`, beside `default` and `diagnosis-engine`. */
@@ -45,11 +46,7 @@ const OPTIONS: OptionNames<PlannerOptions> = {
 };
 
 const TURN_FIELDS: OptionNames<Turn> = {
-  message: true,
-  history: true,
-  input: true,
-  requestContext: true,
-  abortSignal: true,
+  ...CONVERSATION_FIELDS,
   sessionId: true,
   flowKey: true,
   sessionMedicalMode: true,
@@ -82,7 +79,8 @@ export function createPlanner(options: PlannerOptions): Planner {
   const { catalog: described, context, orchestrator: given, flows: own, intake, logger, now, ...bindings } = options;
   const { tools, roleAgents } = bindings;
   const catalog = described ?? (tools && JSON.stringify(catalogOf(tools)));
-  const base = { ...context, roles: context?.roles ?? (roleAgents && Object.keys(roleAgents)) };
+  const written = writtenContext(context);
+  const base = { ...written, roles: written.roles ?? (roleAgents && Object.keys(roleAgents)) };
   const { models, flowKey: usualFlow = DEFAULT_FLOW } = readContext(base);
   const orchestrator = bindOrchestrator(given, models);
   const flows = { ...BUNDLED_FLOWS, ...own };
@@ -90,21 +88,22 @@ export function createPlanner(options: PlannerOptions): Planner {
     const { ok, diagnostics } = getPlanSchema({ catalog, context: routeFlow(flowKey, flows, base) });
     if (!ok) throw new InvalidRequestError(withErrors(`No plan can run in the flow ${quote(flowKey)}.`, diagnostics));
   }
-  const gate = new DedupeGate<StartedRun>(now ?? (() => performance.now()));
+  const gate = new DedupeGate<AwaitRun>(now ?? (() => performance.now()));
 
   function contextOf({ flowKey, sessionMedicalMode, candidateToolIds }: Turn): ContextInput {
     const routed = routeFlow(flowKey ?? usualFlow, flows, base);
     return {
       ...routed,
       sessionMedicalMode: routed.sessionMedicalMode || sessionMedicalMode,
-      candidateToolIds: candidateToolIds ? [...candidateToolIds] : routed.candidateToolIds,
+      candidateToolIds: candidateToolIds?.slice() ?? routed.candidateToolIds,
     };
   }
 
   async function planTurn(turn: Turn): Promise<PlannedTurn> {
     refuseUnknownOptions('A turn', turn, TURN_FIELDS);
     const shadow = shadowIntake(turn.message, logger, intake);
-    const planned = await generateAndParsePlan({ ...turn, catalog, context: contextOf(turn), orchestrator });
+    const { sessionId, flowKey, sessionMedicalMode, candidateToolIds, ...conversation } = turn;
+    const planned = await generateAndParsePlan({ ...conversation, catalog, context: contextOf(turn), orchestrator });
     logNotes(logger, planned.diagnostics);
     return { ...planned, intake: shadow };
   }
@@ -118,10 +117,10 @@ export function createPlanner(options: PlannerOptions): Planner {
     const agents = roleAgents ?? bindRoleAgents({ roles, catalog: models });
     return gate.during(async (admit) => {
       const planned = await planTurn(turn);
-      const { run: started, joined } = admit(key && `${key} ${planned.shapeHash} ${planned.medicalMode}`, () =>
+      const { run: awaitRun, joined } = admit(key && `${key} ${planned.shapeHash} ${planned.medicalMode}`, () =>
         startRun(planned, { ...bindings, roleAgents: agents }, turn),
       );
-      const { run, report } = await started;
+      const { run, report } = await awaitRun(turn.abortSignal);
       const mayHaveGoneOn = joined && report.outcome === 'suspended';
       return { ...planned, report: mayHaveGoneOn ? await run.report() : report, run, joined };
     });

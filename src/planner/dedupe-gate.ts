@@ -2,7 +2,7 @@ const WINDOW_MS = 5000;
 const MOST_RUNS = 10_000;
 
 /** Joins the first run with this key, or else starts one. With no key it always starts one. */
-export type Admit<Run> = (key: string | undefined, start: () => Promise<Run>) => { run: Promise<Run>; joined: boolean };
+export type Admit<Run> = (key: string | undefined, start: () => Run) => { run: Run; joined: boolean };
 
 /**
  * Lets a turn that was sent twice run once. What counts is when a turn arrived, since planning alone can outlast the
@@ -11,7 +11,7 @@ export type Admit<Run> = (key: string | undefined, start: () => Promise<Run>) =>
 export class DedupeGate<Run> {
   readonly #now: () => number;
   /** Both oldest first. */
-  readonly #runs = new Map<string, { startedAt: number; run: Promise<Run> }>();
+  readonly #runs = new Map<string, { startedAt: number; run: Run }>();
   readonly #turns = new Set<{ arrivedAt: number }>();
 
   constructor(now: () => number) {
@@ -37,7 +37,7 @@ export class DedupeGate<Run> {
     }
   }
 
-  #keep(key: string, run: Promise<Run>): void {
+  #keep(key: string, run: Run): void {
     this.#runs.delete(key);
     this.#runs.set(key, { startedAt: this.#now(), run });
     this.#forgetOld();

@@ -6,6 +6,8 @@ import { DIAGNOSIS_FLOW } from '../policy/medical-mode.ts';
 /** What a `flowKey` selects. It can narrow or replace the roles, and otherwise only tightens the context. */
 export type Flow = Pick<ContextInput, 'medicalMode' | 'workflowTemplateIds' | 'costCeilingCents' | 'roles'>;
 
+type Role = NonNullable<ContextInput['roles']>[number];
+
 export const DEFAULT_FLOW = 'default';
 
 export const BUNDLED_FLOWS: Readonly<Record<string, Flow>> = {
@@ -35,6 +37,13 @@ export function routeFlow(flowKey: string, flows: Readonly<Record<string, Flow>>
     medicalMode: base.medicalMode || medicalMode,
     workflowTemplateIds: [...(base.workflowTemplateIds ?? []), ...(workflowTemplateIds ?? [])],
     costCeilingCents: ceilings.length > 0 ? Math.min(...ceilings) : undefined,
-    roles: roles ?? base.roles,
+    roles: Array.isArray(roles) ? roles.map((role) => inheritRole(role, base.roles ?? [])) : (roles ?? base.roles),
   };
+}
+
+/** A role keeps what the context says of it and the flow does not: its model may be all that keeps data in the house. */
+function inheritRole(role: Role, known: readonly Role[]): Role {
+  const own = typeof role === 'string' ? { id: role } : role;
+  const inherited = known.find((each) => typeof each === 'object' && each.id === own?.id);
+  return typeof inherited === 'object' ? { ...inherited, ...own } : role;
 }

@@ -4,18 +4,21 @@ import type { DiagnosticCode } from '../diagnostics/codes.ts';
 import { repairPrompt } from '../diagnostics/repair-prompt.ts';
 import { InvalidRequestError } from '../diagnostics/request-error.ts';
 import { selectBudgetedTools } from '../mastra/agents/index.ts';
+import { type OptionNames, refuseUnknownOptions } from '../mastra/known-options.ts';
 import { type ContextInput, readContext } from '../policy/context.ts';
 import { deriveMedicalMode } from '../policy/medical-mode.ts';
 import { askOrchestrator, bindOrchestrator, type Message, type Orchestrator } from './ask-orchestrator.ts';
 import { type CompiledPlan, compileReply } from './compile-reply.ts';
+import { type EarlierMessage, readHistory } from './history.ts';
 import { PlanningError, type Progress, withErrors } from './planning-error.ts';
-import type { Conversation } from './turn.ts';
+import { CONVERSATION_FIELDS, type Conversation } from './turn.ts';
 import { userPrompt } from './user-prompt.ts';
+import { writtenContext } from './written-context.ts';
 
 export interface PlanningRequest extends Conversation {
   readonly catalog?: unknown;
   /** The compiler's context. Its `userMessage` and `historyChars` are taken from the conversation. */
-  readonly context?: ContextInput;
+  readonly context?: ContextInput | string;
   /** By default the first of the context's models. */
   readonly orchestrator?: Orchestrator;
 }
@@ -23,19 +26,31 @@ export interface PlanningRequest extends Conversation {
 /** `medicalMode` counts the plan's own tools, and `diagnostics` are warnings and repairs. */
 export type Planned = CompiledPlan & Progress;
 
+const FIELDS: OptionNames<PlanningRequest> = {
+  ...CONVERSATION_FIELDS,
+  catalog: true,
+  context: true,
+  orchestrator: true,
+};
 const MOST_ATTEMPTS = 3;
 const HOST_FAULTS: ReadonlySet<string> = new Set<DiagnosticCode>(['missing-formatter', 'unpriced-model']);
 const FAULTY_SETUP = 'The context must change before this can be planned.';
 
 /** Asks for a plan, and sends its errors back until it compiles, three times at most. Throws `PlanningError`. */
 export async function generateAndParsePlan(request: PlanningRequest): Promise<Planned> {
-  const { message, history = [], catalog } = request;
+  refuseUnknownOptions('generateAndParsePlan', request, FIELDS);
+  const { message, catalog, orchestrator } = request;
   if (typeof message !== 'string' || message.trim() === '') throw new InvalidRequestError('The request is empty.');
+  const history = readHistory(request.history);
   const historyChars = history.reduce((sum, { content }) => sum + content.length, 0);
-  const host = { catalog, context: { ...request.context, userMessage: message, historyChars } };
+  const host = { catalog, context: { ...writtenContext(request.context), userMessage: message, historyChars } };
   const context = readContext(host.context);
-  const agent = bindOrchestrator(request.orchestrator, context.models);
-  const brief = briefModel(host, (contracts, budget) => mostRelevant(contracts, budget, request));
+  const agent = bindOrchestrator(orchestrator, context.models);
+  const brief = briefModel(
+    host,
+    (contracts, budget) => mostRelevant(contracts, budget, message, history),
+    typeof orchestrator === 'string' ? orchestrator : undefined,
+  );
 
   let progress: Progress = {
     attempts: 0,
@@ -46,7 +61,7 @@ export async function generateAndParsePlan(request: PlanningRequest): Promise<Pl
   };
   if (!brief.ok) throw new PlanningError('faulty-setup', withErrors(FAULTY_SETUP, brief.diagnostics), progress);
 
-  const question: Message = { role: 'user', content: userPrompt(request) };
+  const question: Message = { role: 'user', content: userPrompt(message, history, request.input) };
   let messages: Message[] = [question];
   while (progress.attempts < MOST_ATTEMPTS) {
     progress = { ...progress, attempts: progress.attempts + 1 };
@@ -82,7 +97,12 @@ export async function generateAndParsePlan(request: PlanningRequest): Promise<Pl
 }
 
 // "Do the same for Lima" names no tool, so the last exchange counts too.
-function mostRelevant(contracts: readonly Contract[], budget: Budget, { message, history = [] }: Conversation) {
+function mostRelevant(
+  contracts: readonly Contract[],
+  budget: Budget,
+  message: string,
+  history: readonly EarlierMessage[],
+) {
   const task = [...history.slice(-2).map(({ content }) => content), message].join('\n');
   const sized = contracts.map((contract) => ({ ...contract, inputSchemaJson: contract.line, contract }));
   return selectBudgetedTools(sized, { ...budget, task }).map(({ contract }) => contract);

@@ -1,8 +1,10 @@
 import type { RequestContext } from '@mastra/core/request-context';
+import type { OptionNames } from '../mastra/known-options.ts';
 
 export interface HistoryMessage {
   readonly role: string;
-  readonly content: string;
+  /** Of a list of parts, those of the type `text` count. */
+  readonly content: string | readonly { readonly type: string; readonly text?: string }[] | null;
 }
 
 /** What the planning model is asked about. */
@@ -17,12 +19,20 @@ export interface Conversation {
   readonly abortSignal?: AbortSignal;
 }
 
+export const CONVERSATION_FIELDS: OptionNames<Conversation> = {
+  message: true,
+  history: true,
+  input: true,
+  requestContext: true,
+  abortSignal: true,
+};
+
 export interface Turn extends Conversation {
   /** Without one, the turn never shares a run. */
   readonly sessionId?: string;
   readonly flowKey?: string;
   /** The `medicalMode` that the session's last turn returned. */
   readonly sessionMedicalMode?: boolean;
-  /** The tools to offer the model. By default all. */
+  /** The tools to offer the model. With none named, all. */
   readonly candidateToolIds?: readonly string[];
 }

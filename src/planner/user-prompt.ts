@@ -1,6 +1,6 @@
 import { asOneLine, shorten } from '../compiler/plan-schema/contracts.ts';
 import { isJsonObject } from '../expression/json.ts';
-import type { Conversation, HistoryMessage } from './turn.ts';
+import type { EarlierMessage } from './history.ts';
 
 const HISTORY_CHARS = 24_000;
 const MESSAGE_CHARS = 8000;
@@ -8,7 +8,7 @@ const MESSAGE_CHARS = 8000;
 const asData = (value: unknown): string => asOneLine(JSON.stringify(value));
 
 /** Each text is one line of JSON, so none can pass for another part of the prompt, and none is altered. */
-export function userPrompt({ message, history = [], input }: Conversation): string {
+export function userPrompt(message: string, history: readonly EarlierMessage[], input: unknown): string {
   const shown = latestThatFit(history);
   const left = history.length - shown.length;
   const fields = isJsonObject(input) ? Object.keys(input) : [];
@@ -21,7 +21,7 @@ export function userPrompt({ message, history = [], input }: Conversation): stri
   ].join('\n');
 }
 
-function latestThatFit(history: readonly HistoryMessage[]): string[] {
+function latestThatFit(history: readonly EarlierMessage[]): string[] {
   const lines: string[] = [];
   let room = HISTORY_CHARS;
   for (const { role, content } of history.toReversed()) {

@@ -16,6 +16,14 @@ async function plan(script, { context, model: more, ...request } = {}) {
 
 const codesOf = ({ diagnostics }) => diagnostics.map(({ code }) => code);
 
+test.each([{ sessionMedicalMode: true }, { flowKey: 'diagnosis-engine' }, { costCeilingCents: 5 }])(
+  '%j outside the context is refused, not passed over',
+  async (misplaced) => {
+    const { outcome, requests } = await plan([LOOKUP], misplaced);
+    expect([outcome.message, requests]).toEqual([expect.stringContaining('has no option'), []]);
+  },
+);
+
 describe('a sound reply', () => {
   test('takes one request, which holds what GetPlanSchema serves', async () => {
     const { outcome, requests, context } = await plan([LOOKUP]);
@@ -225,6 +233,34 @@ describe('the prompt', () => {
       'm99',
       '[cut]',
     ]);
+  });
+
+  test('takes the text of a history as chat libraries keep it', async () => {
+    const image = { type: 'image', image: 'A'.repeat(30_000) };
+    const history = [
+      { role: 'user', content: [{ type: 'text', text: 'It is broken.' }, image] },
+      { role: 'assistant', content: null },
+    ];
+    const { requests } = await plan([LOOKUP], { history });
+    expect(textOf(requests[0], 'user')).toContain('{"role":"user","content":"It is broken."}');
+  });
+
+  test.each(['Hi', ['Hi'], [null], [{ role: 'user', text: 'Hi' }]].map((history) => ({ history })))(
+    'is not made from the history $history',
+    async ({ history }) => {
+      expect((await plan([LOOKUP], { history })).outcome).toBeInstanceOf(InvalidRequestError);
+    },
+  );
+
+  test('fits the tools to the model that plans, which need not be the first', async () => {
+    const { model } = await scriptModel([LOOKUP], { contextTokens: 8000, maxOutputTokens: 1000 });
+    const filler = Array.from({ length: 30 }, (_, at) => ({ id: `filler.n${at}`, description: 'Idles. '.repeat(200) }));
+    const { outcome } = await plan([], {
+      catalog: [...filler, ...JSON.parse(REFUND.catalog).tools],
+      context: { models: [{ id: 'large' }, model] },
+      orchestrator: model.id,
+    });
+    expect(codesOf(outcome)).toEqual(['limit-exceeded']);
   });
 
   test('offers the tools nearest the request where not all fit', async () => {

@@ -150,6 +150,21 @@ describe('the dedupe gate', () => {
     expect(send).toHaveBeenCalledTimes(1);
   });
 
+  test('lets the signal of a repeat cancel the run', async () => {
+    const stop = new AbortController();
+    const logger = recordingLogger();
+    const noted = JSON.stringify({ reasoning: 'Easy.', ...JSON.parse(SEND) });
+    const { runTurn, send } = await mailer(() => noted, { logger });
+    send.mockImplementation(() => new Promise(() => {}));
+    const first = runTurn(TURN);
+    await vi.waitUntil(() => send.mock.calls.length === 1, 20_000);
+    const repeat = runTurn({ ...TURN, abortSignal: stop.signal });
+    await vi.waitUntil(() => logger.lines.filter(({ codes }) => codes).length === 2, 20_000);
+    stop.abort();
+    expect(await repeat).toMatchObject({ joined: true, report: { outcome: 'cancelled' } });
+    expect((await first).report.outcome).toBe('cancelled');
+  });
+
   const as = (user) => ({ requestContext: new RequestContext([['user', user]]) });
   const shared = new Map();
   const looped = {};
@@ -200,6 +215,31 @@ describe('flows', () => {
     expect(textOf(requests[0], 'system')).not.toContain('clinician');
     const lax = await planTurn({ message: 'Audit', flowKey: 'lax' });
     expect([lax.graph.costCeilingCents, lax.medicalMode]).toEqual([50, true]);
+  });
+
+  test.each(['clinician', { id: 'clinician', instructions: 'Be brief.' }])(
+    'keep the model that the context gives a role, written as %j',
+    async (role) => {
+      const { model } = await scriptModel([
+        reply({ id: 'see', kind: 'agent-call', role: 'clinician', prompt: 'Look.' }),
+      ]);
+      const { planTurn } = createPlanner({
+        context: {
+          models: [model, { id: 'in-house', selfHosted: true }],
+          roles: [{ id: 'clinician', model: 'in-house' }, 'coder', 'formatter'],
+        },
+        flows: { ward: { roles: [role, 'formatter'] } },
+      });
+      const { graph } = await planTurn({ message: 'Look', flowKey: 'ward' });
+      expect(graph.nodes[0].kind.value.prompt.modelId).toBe('in-house');
+    },
+  );
+
+  test('are laid over a context that is given as text', async () => {
+    const { model } = await scriptModel([reply(FINAL)], price);
+    const { planTurn } = createPlanner({ context: JSON.stringify({ models: [model], costCeilingCents: 50 }) });
+    expect((await planTurn({ message: 'Hi' })).graph.costCeilingCents).toBe(50);
+    expect(() => createPlanner({ context: '{' })).toThrow('The context is not JSON');
   });
 
   test.each(['diagnosis_engine', 'constructor'])('refuse the key %s, which names none', async (flowKey) => {

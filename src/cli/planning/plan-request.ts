@@ -1,5 +1,6 @@
 import { printable } from '../../diagnostics/wording.ts';
 import { createPlanner, type Planned, PlanningError } from '../../planner/index.ts';
+import { writtenContext } from '../../planner/written-context.ts';
 import { type ContextInput, readContext } from '../../policy/context.ts';
 import type { Values } from '../command.ts';
 import { UsageError } from '../exit.ts';
@@ -15,8 +16,7 @@ export function readSetup(text: string | undefined, options: Values<typeof PLANN
   const planner = models.find(({ chat = true }) => chat);
   if (!planner) throw new UsageError('Planning needs a model. Name one with --model.');
   requireModels([planner]);
-  const written: ContextInput = JSON.parse(text || '{}');
-  return { ...written, models, toolOverrides: given.toolOverrides };
+  return { ...writtenContext(text), models, toolOverrides: given.toolOverrides };
 }
 
 /** Says on standard error what was repaired, or why there is no plan. */

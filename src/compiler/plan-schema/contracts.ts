@@ -38,9 +38,9 @@ export function contractOf(tool: CatalogTool, medicalMode: boolean): Contract {
   return { id, description, needsApproval, line };
 }
 
-/** Tools get at most half of what the first model can be sent. */
-export function toolBudget({ models }: Context): Budget {
-  const model = models.find(({ chat }) => chat);
+/** Tools get at most half of what the planning model can be sent: the one named, or else the first. */
+export function toolBudget({ models }: Context, modelId: string | undefined): Budget {
+  const model = models.find(({ id }) => id === modelId) ?? models.find(({ chat }) => chat);
   return { maxTools: MOST_TOOLS, maxChars: Math.min(MOST_CHARS, ((model && maxPromptChars(model)) ?? Infinity) / 2) };
 }
 

@@ -25,10 +25,11 @@ export function getPlanSchema(request: PlanSchemaRequest = {}): GetPlanSchemaRes
   return briefModel(request, firstThatFit);
 }
 
-/** `choose` picks the tools to offer where not all of them fit. */
+/** `choose` picks the tools to offer where not all of them fit the model that is to be briefed. */
 export function briefModel(
   request: PlanSchemaRequest,
   choose: (contracts: readonly Contract[], budget: Budget) => readonly Contract[],
+  modelId?: string,
 ): GetPlanSchemaResponse {
   const context = readContext(request.context);
   const catalog = withOverrides(readCatalog(request.catalog), context);
@@ -39,7 +40,7 @@ export function briefModel(
   const report = new Report();
   const medicalMode = deriveMedicalMode(context);
   const all = candidatesOf(catalog, context, report).map((tool) => contractOf(tool, medicalMode));
-  const budget = toolBudget(context);
+  const budget = toolBudget(context, modelId);
   const contracts = firstThatFit(all, budget).length === all.length ? all : choose(all, budget);
   if (contracts.length < all.length) {
     const left = idsOf(all.filter((contract) => !contracts.includes(contract)));
