@@ -19,7 +19,9 @@ export type Config = Omit<Settings, 'tokenFile' | 'tlsCert' | 'tlsKey' | 'tlsCli
 };
 
 /** Reads and checks all settings, and throws one `ConfigError` with whatever is wrong. */
-export function readConfig(raw: RawSettings): Config {
+export function readConfig(given: RawSettings): Config {
+  // A file of settings writes null for one that is not set, which must not count as a token or as TLS.
+  const raw: RawSettings = Object.fromEntries(Object.entries(given).filter(([, value]) => value !== null));
   const problems = Object.keys(raw)
     .filter((name) => !Object.hasOwn(SETTINGS, name))
     .map((name) => `There is no setting ${JSON.stringify(name)}.`);
@@ -43,6 +45,8 @@ function readSettings(raw: RawSettings, problems: string[]): Partial<Settings> {
     const setting = SETTINGS[name];
     const given = raw[name] ?? ('default' in setting ? setting.default : undefined);
     try {
+      // Otherwise `token: isShared && secret` could make "false" the token.
+      if (name === 'token' && given !== undefined && typeof given !== 'string') throw new Error('must be text');
       if (given !== undefined) settings[name] = setting.read(String(given));
     } catch (error) {
       problems.push(`${label(name)} ${(error as Error).message}.`);

@@ -62,7 +62,11 @@ test('serving beyond loopback needs a token, mutual TLS or the flag', () => {
   const { ca, server } = makeCertificates(scratchFolder());
   const tls = { tlsCert: server.certFile, tlsKey: server.keyFile };
   for (const grpc of ['0.0.0.0:1', ':1', '[::]:1', '192.0.2.1:1', 'localhost.example:1', '127.0.0.1.example:1']) {
-    for (const weak of [{}, tls, { allowUnauthenticated: 'false' }])
+    const unset = [
+      { ...tls, tlsClientCa: null },
+      { token: null, tlsCert: null, tlsKey: null, tlsClientCa: null },
+    ];
+    for (const weak of [{}, tls, { allowUnauthenticated: 'false' }, ...unset])
       expect(() => readConfig({ grpc, ...weak })).toThrow('other machines');
     for (const enough of [{ token: 't' }, { ...tls, tlsClientCa: ca.certFile }, { allowUnauthenticated: true }]) {
       expect(() => readConfig({ grpc, ...enough })).not.toThrow();
@@ -76,6 +80,8 @@ test('an empty token, a misspelt setting and unusable TLS files stop the start',
   const tls = { tlsCert: server.certFile, tlsKey: server.keyFile };
   expect(() => readConfig({ token: '' })).toThrow('not empty');
   expect(() => readConfig({ tokenFile: join(folder, 'empty') })).toThrow('not empty');
+  for (const token of [false, 0, {}]) expect(() => readConfig({ token })).toThrow('(CONDOR_TOKEN) must be text');
+  expect(() => readConfig({ ...tls, tlsKey: null })).toThrow('TLS needs both');
   expect(() => readConfig({ tokne: 'a' })).toThrow('no setting "tokne"');
   expect(() => readConfig({ corsOrigins: '*' })).toThrow('must list origins');
   expect(() => readConfig({ ...tls, tlsKey: client.keyFile })).toThrow('is not the key of');
