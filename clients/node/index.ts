@@ -9,7 +9,7 @@ import {
 } from '@bufbuild/protobuf';
 import { ValueSchema } from '@bufbuild/protobuf/wkt';
 import { Client, credentials, Metadata } from '@grpc/grpc-js';
-import { CompilerService, type LedgerRequestSchema } from '../../src/gen/condor/v1/compiler_pb.ts';
+import { CompilerService, LedgerRequestSchema } from '../../src/gen/condor/v1/compiler_pb.ts';
 
 export { type ServiceError, status } from '@grpc/grpc-js';
 export * from '../../src/gen/condor/v1/compiler_pb.ts';
@@ -65,11 +65,16 @@ const SERVICE_CONFIG = JSON.stringify({
 /** Calls a Condor server over gRPC. A faulty plan resolves with `ok` false; a refused call rejects with a `ServiceError`. */
 export class CondorClient {
   readonly #client: Client;
-  readonly #options: ClientOptions;
+  readonly #token: string | undefined;
+  readonly #timeoutMs: number;
 
   /** `address` is `HOST:PORT` or `unix:PATH`. */
   constructor(address = '127.0.0.1:7410', options: ClientOptions = {}) {
-    this.#options = options;
+    refuseUnknown('CondorClient', options, ['token', 'tls', 'timeoutMs']);
+    this.#token = options.token?.trim();
+    // The error of grpc-js would quote the token.
+    if (/[^ -~]/.test(this.#token ?? '')) throw new TypeError('"token" must be printable ASCII on one line.');
+    this.#timeoutMs = options.timeoutMs ?? 30_000;
     this.#client = new Client(address, credentialsFor(options.tls), {
       'grpc.enable_channelz': 0,
       // A graph can be larger than its plan, and than gRPC's default of 4 MiB.
@@ -105,13 +110,15 @@ export class CondorClient {
   #call<Output extends DescMessage>(
     method: DescMethodUnary<DescMessage, Output>,
     request: object,
-    { timeoutMs = this.#options.timeoutMs ?? 30_000, signal, headers = {} }: CallOptions = {},
+    options: CallOptions = {},
   ): Promise<MessageShape<Output>> {
     return new Promise((resolve, reject) => {
+      refuseUnknown('A call', options, ['timeoutMs', 'signal', 'headers']);
+      const { timeoutMs = this.#timeoutMs, signal, headers = {} } = options;
       signal?.throwIfAborted();
       const metadata = new Metadata();
       for (const [name, value] of Object.entries(headers)) metadata.set(name, value);
-      if (this.#options.token !== undefined) metadata.set('authorization', `Bearer ${this.#options.token}`);
+      if (this.#token !== undefined) metadata.set('authorization', `Bearer ${this.#token}`);
 
       const call = this.#client.makeUnaryRequest(
         `/${CompilerService.typeName}/${method.name}`,
@@ -134,6 +141,12 @@ export class CondorClient {
 
 function encode(schema: DescMessage, request: object): Buffer {
   const fields: Record<string, unknown> = { ...request, $typeName: undefined };
+  // One request may serve every method, so a part that only another takes is no mistake.
+  refuseUnknown(
+    'A request',
+    fields,
+    LedgerRequestSchema.fields.map(({ localName }) => localName),
+  );
   for (const { localName, message } of schema.fields) {
     if (message?.typeName !== ValueSchema.typeName) continue;
     const value = fields[localName] ?? undefined;
@@ -143,15 +156,27 @@ function encode(schema: DescMessage, request: object): Buffer {
   return Buffer.from(toBinary(schema, create(schema, fields)));
 }
 
+/** What is passed over in silence could be TLS, or the context with its ceiling. */
+function refuseUnknown(taker: string, given: object, known: readonly string[]): void {
+  const [unknown] = Object.entries(given).find(([key, value]) => value !== undefined && !known.includes(key)) ?? [];
+  if (unknown === undefined) return;
+  throw new TypeError(`${taker} takes no ${JSON.stringify(unknown)}. It takes: ${known.join(', ')}.`);
+}
+
 /** JSON would turn a price of NaN or `approval: () => true` into nothing, which loosens policy. */
 function refuseLoss(key: string, value: unknown): unknown {
-  const isLost = typeof value === 'function' || (typeof value === 'number' && !Number.isFinite(value));
+  const isLost =
+    typeof value === 'function' ||
+    value instanceof Map ||
+    value instanceof Set ||
+    (typeof value === 'number' && !Number.isFinite(value));
   if (isLost) throw new TypeError(`${JSON.stringify(key)} is not a JSON value. Pass plain data.`);
   return value;
 }
 
 function credentialsFor(tls: ClientOptions['tls']) {
   if (!tls) return credentials.createInsecure();
+  refuseUnknown('"tls"', Object(tls), ['ca', 'cert', 'key']);
   const { ca, key, cert } = tls === true ? {} : tls;
   const bytes = (pem: string | Buffer | undefined) => (pem === undefined ? null : Buffer.from(pem));
   return credentials.createSsl(bytes(ca), bytes(key), bytes(cert));

@@ -42,6 +42,25 @@ describe('the Node client', () => {
     );
   });
 
+  test('refuses a Map, which JSON would empty', async () => {
+    const toolOverrides = new Map([['orders.get', { approval: true }]]);
+    await expect(client.compile({ ...REFUND, context: { toolOverrides } })).rejects.toThrow('"toolOverrides" is not');
+  });
+
+  test('passes over no option and no part of a request', async () => {
+    expect(() => new CondorClient(server.grpc, { ssl: true })).toThrow('takes no "ssl"');
+    expect(() => new CondorClient(server.grpc, { tls: { rootCerts: '' } })).toThrow('takes no "rootCerts"');
+    await expect(client.compile({ ...REFUND, costCeilingCents: 1 })).rejects.toThrow('takes no "costCeilingCents"');
+    await expect(client.compile(REFUND, { timeout: 5 })).rejects.toThrow('takes no "timeout"');
+  });
+
+  test('takes a token as a file holds it, and quotes no token', async () => {
+    const fromFile = new CondorClient(server.grpc, { token: 'sesame\n' });
+    onTestFinished(() => fromFile.close());
+    expect((await fromFile.compile(REFUND)).ok).toBe(true);
+    expect(() => new CondorClient(server.grpc, { token: 'ses\name' })).toThrow(/^"token" must be [\w ]+\.$/);
+  });
+
   test("rejects with a signal's reason", async () => {
     const stop = new AbortController();
     const call = client.compile(REFUND, { signal: stop.signal });
