@@ -85,9 +85,10 @@ async def test_any_callable_is_a_tool(step_with):
 
 
 async def test_blocking_tools_run_side_by_side(graph_of):
-    both = threading.Barrier(2, timeout=30)
-    graph = graph_of(call("a", dependsOn=[]), call("b", dependsOn=[]))
-    assert (await condor.Spine(tools={"read": both.wait}, model=say).create(graph).proceed()).outcome == "succeeded"
+    """As many as `max_concurrency`, which is more than any event loop's own pool has threads."""
+    all_in = threading.Barrier(64, timeout=30)
+    graph = graph_of(*(call(f"s{index}", dependsOn=[]) for index in range(64)))
+    assert (await condor.Spine(tools={"read": all_in.wait}, model=say).create(graph).proceed()).outcome == "succeeded"
 
 
 @pytest.mark.parametrize("error", [StopIteration(), KeyError("k"), ConnectionRefusedError(), ValueError("\ud800")])
@@ -158,6 +159,22 @@ async def test_structured_output_as_models_write_it(text, graph_of):
     schema = {"type": "object", "properties": {"n": {"type": "number"}, "note": {"type": "string"}}}
     spine = condor.Spine(tools={}, model=lambda request: text)
     assert (await spine.create(graph_of(AGENT | {"outputSchema": schema})).proceed()).steps[0].output == {"n": 1}
+
+
+@pytest.mark.parametrize(
+    ("reasons", "code"),
+    [
+        ([None, "stop", "STOP", "FinishReason.STOP", "end_turn", "stop_sequence", "completed", "eos"], None),
+        (["length", "MAX_TOKENS", "max_output_tokens", "model_context_window_exceeded"], "reply-cut-off"),
+        (["incomplete", "error", "pause_turn", "abort"], "reply-cut-off"),
+        (["content_filter", "content-filter", "refusal", "SAFETY", "guardrail_intervened"], "output-blocked"),
+    ],
+)
+async def test_only_a_reply_that_ended_normally_counts(reasons, code, graph_of):
+    for reason in reasons:
+        reply = condor.ModelReply("Take 2", finish_reason=reason)
+        report = await condor.Spine(tools={}, model=lambda _, reply=reply: reply).create(graph_of(AGENT)).proceed()
+        assert (reason, report.error and report.error.code) == (reason, code)
 
 
 async def test_a_providers_error_is_screened_and_a_refusal_is_free(graph_of):

@@ -93,6 +93,16 @@ async def test_tls_and_the_token(connect, tmp_path):
     assert "PRIVATE" not in repr(mutual)
 
 
+def test_a_document_may_be_bytes(client):
+    assert client.compile(json.dumps(PLAN).encode(), CATALOG) == client.compile(PLAN, CATALOG)
+
+
+@pytest.mark.parametrize("token", ["ses\name", "sésame"])
+async def test_a_token_that_no_header_can_hold_is_refused(token, connect, address):
+    with pytest.raises(ValueError, match="printable ASCII"):
+        connect(address, token=token)
+
+
 def test_numbers_are_never_changed_on_the_way(client):
     response = client.compile(PLAN | {"steps": [call("a", args={"id": 2**53 + 1})]}, CATALOG)
     assert not response.ok

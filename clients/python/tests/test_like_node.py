@@ -130,6 +130,8 @@ def test_the_screen():
         {"type": "STRING", "nullable": True, "format": "email", "enum": None},
         {"type": "integer", "minimum": 0, "exclusiveMinimum": True},
         {"enum": [1, "a"]},
+        {"type": "string", "description": 5, "title": [], "examples": "a", "deprecated": "yes", "format": 3},
+        {"type": "array", "items": {"anyOf": [{"type": "number", "readOnly": 1, "$comment": {}}]}},
         {"type": "string", "maxLength": 1},
         {"type": "string", "pattern": r"^[\w-.]\_?$"},
         {"type": "string", "pattern": r"^(?!\d)\p{L}$"},
@@ -147,3 +149,9 @@ def test_a_schema_as_the_graph_holds_it(schema, graph_of):
     expected = on_node("fits", [(whole, value) for value in values])
     assert set(expected) == {True, False}
     assert [not schemas.faults(tool.input_schema_json, value) for value in values] == expected
+
+
+def test_what_is_only_named_like_an_annotation_still_counts():
+    schema = canonical({"properties": {"title": {"type": "string"}, "a": {"const": {"format": 1}}}})
+    values = [{"title": "x", "a": {"format": 1}}, {"title": 1}, {"a": {}}]
+    assert [not schemas.faults(schema, value) for value in values] == [True, False, False]

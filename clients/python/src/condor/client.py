@@ -13,8 +13,8 @@ from condor.errors import CallError
 from condor.v1 import compiler_pb2 as pb
 from condor.v1.ledger_pb2 import Ledger, StepResult
 
-Document: TypeAlias = str | Mapping[str, Any] | Sequence[Any]
-"""Text, which is sent as it stands, or plain dicts and lists."""
+Document: TypeAlias = str | bytes | Mapping[str, Any] | Sequence[Any]
+"""Text (as UTF-8, if bytes), which is sent as it stands, or plain dicts and lists."""
 
 _Response = TypeVar("_Response", bound=Message)
 
@@ -53,6 +53,8 @@ class _Connection:
         timeout: float = 30,
     ) -> None:
         """`address` is `HOST:PORT` or `unix:PATH`. `timeout` is each call's deadline, in seconds."""
+        if token and not (token.strip().isascii() and token.strip().isprintable()):
+            raise ValueError('"token" must be printable ASCII on one line.')
         self._timeout = timeout
         self._metadata = () if token is None else (("authorization", f"Bearer {token.strip()}"),)
         transport: Any = grpc.aio if isinstance(self, AsyncClient) else grpc
@@ -208,6 +210,8 @@ def _texts(plan: Document | None, catalog: Document | None, context: Document | 
 def _text(document: Document) -> str:
     if isinstance(document, str):
         return document
+    if isinstance(document, bytes):
+        return document.decode()
     return json.dumps(document, ensure_ascii=False, allow_nan=False, separators=(",", ":"))
 
 

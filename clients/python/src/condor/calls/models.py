@@ -22,7 +22,7 @@ class ModelReply:
     usage: Usage | None = None
     """Without it, the request costs all that was reserved for it."""
     finish_reason: str | None = None
-    """As the provider gave it. A reply that was cut off or filtered fails its step."""
+    """As the provider gave it. Any but a normal end, such as `stop`, `end_turn` or `tool_calls`, fails the step."""
 
 
 Model: TypeAlias = Callable[[ModelRequest], str | ModelReply | Awaitable[str | ModelReply]]
@@ -31,7 +31,9 @@ _CUT_OFF = Fault(
     "reply-cut-off", "The reply was cut off at the limit on output tokens. Raise the model's maxOutputTokens."
 )
 _BLOCKED = Fault("output-blocked", "The provider's content filter stopped the reply.")
-_UNFINISHED = {"length": _CUT_OFF, "max_tokens": _CUT_OFF, "content_filter": _BLOCKED, "refusal": _BLOCKED}
+_FINISHED = re.compile(r"stop|stop_sequence|end_turn|eos|eos_token|completed?|tool_use|tool_calls?|function_call")
+_OUT_OF_ROOM = re.compile(r"length|max_\w*tokens|context_window")
+_FILTERED = re.compile(r"content_filter|refusal|safety|recitation|blocklist|prohibited|guardrail")
 _MARKDOWN_FENCE = re.compile(r"^[ \t]*```\w*[ \t]*\r?$", re.MULTILINE)
 
 
@@ -61,12 +63,25 @@ def _read_reply(reply: object, schema_json: str | None) -> ModelResult:
         raise TypeError(f"A model returns a str or a ModelReply, not a {type(reply).__name__}.")
     usage = reply.usage if reply.usage and reply.usage.input_tokens > 0 <= reply.usage.output_tokens else None
     text = to_json(reply.text or "")
-    if error := _UNFINISHED.get((reply.finish_reason or "").lower()):
+    if error := _unfinished(reply.finish_reason or "stop"):
         return ModelResult(usage, error)
     if reply.tool_calls:
         return ModelResult(usage, tool_calls=[_read_call(call) for call in reply.tool_calls], output=screen_text(text))
     answer = _read_text(text) if schema_json is None else _read_object(text, schema_json)
     return ModelResult(usage, answer.error, output=answer.output)
+
+
+def _unfinished(finish_reason: str) -> Fault | None:
+    """Providers have many words for a reply that is not whole, so only the words for one that is are trusted."""
+    reason = finish_reason.lower().replace("-", "_").removeprefix("finishreason.")
+    if _FINISHED.fullmatch(reason):
+        return None
+    if _OUT_OF_ROOM.search(reason):
+        return _CUT_OFF
+    if _FILTERED.search(reason):
+        return _BLOCKED
+    message = f'The reply ended before the model had finished: its finish_reason is "{reason[:40]}", not "stop".'
+    return Fault(_CUT_OFF.code, message, retryable=True)
 
 
 def _read_call(call: ToolCall) -> ToolCall:

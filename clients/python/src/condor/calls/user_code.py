@@ -3,7 +3,15 @@
 import asyncio
 import inspect
 from collections.abc import Callable, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
 from typing import Any
+from weakref import WeakKeyDictionary
+
+# The loop's own pool may have as few as five threads. Calls would queue for them while their time limits ran, and a
+# few that hang would stop every run. Threads are started only as they are needed.
+_MOST_THREADS = 2048
+_pools: WeakKeyDictionary[asyncio.AbstractEventLoop, ThreadPoolExecutor] = WeakKeyDictionary()
 
 
 async def call_user(function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
@@ -18,7 +26,10 @@ async def call_user(function: Callable[..., Any], /, *args: Any, **kwargs: Any) 
             # A future cannot hold this one, and would never resolve.
             raise RuntimeError("StopIteration") from error
 
-    result = await asyncio.to_thread(call)
+    loop = asyncio.get_running_loop()
+    if loop not in _pools:
+        _pools[loop] = ThreadPoolExecutor(_MOST_THREADS, "condor")
+    result = await loop.run_in_executor(_pools[loop], copy_context().run, call)
     return await result if inspect.isawaitable(result) else result
 
 
