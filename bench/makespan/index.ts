@@ -1,4 +1,4 @@
-// How close a run comes to its critical path: node bench/makespan/index.ts DAGS.jsonl [SECONDS]
+// How close a run comes to its critical path: script/node bench/makespan/index.ts DAGS.jsonl [SECONDS]
 // Each line of the file is { name, tasks: [{ id, dependsOn, seconds }] }.
 import { readFileSync } from 'node:fs';
 import { setTimeout as delay } from 'node:timers/promises';
@@ -62,7 +62,7 @@ async function measure(engine: Engine, tasks: Task[], seconds: number): Promise<
 }
 
 const [path, seconds = '5'] = process.argv.slice(2);
-if (!path) throw new Error('Usage: node bench/makespan/index.ts DAGS.jsonl [SECONDS]');
+if (!path) throw new Error('Usage: script/node bench/makespan/index.ts DAGS.jsonl [SECONDS]');
 const dags: { name: string; tasks: Task[] }[] = readFileSync(path, 'utf8')
   .trim()
   .split('\n')

@@ -1,4 +1,4 @@
-// The long run of test/fuzz: `node bench/service/fuzz.ts [COUNT] [FIRST_SEED]`. To see one failure again, give 1 and its seed.
+// The long run of test/fuzz: `script/node bench/service/fuzz.ts [COUNT] [FIRST_SEED]`. To see one failure again, give 1 and its seed.
 import { fuzz } from '../../test/fuzz/fuzz.ts';
 import { startBuiltServer } from './built-server.ts';
 

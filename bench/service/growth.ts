@@ -1,4 +1,4 @@
-// Shows what ten times the input costs in CPU time and allocation: `node bench/service/growth.ts`.
+// Shows what ten times the input costs in CPU time and allocation: `script/node bench/service/growth.ts`.
 import { GCProfiler, getHeapStatistics } from 'node:v8';
 import { toBinary } from '@bufbuild/protobuf';
 import { CompileResponseSchema, compile } from '../../src/index.ts';

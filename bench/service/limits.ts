@@ -1,4 +1,4 @@
-// Times the refusal of each request past a limit, on every transport: `node bench/service/limits.ts`.
+// Times the refusal of each request past a limit, on every transport: `script/node bench/service/limits.ts`.
 import { LIMIT_CASES, refusalIn } from '../../test/server/limit-cases.ts';
 import { TRANSPORTS } from '../../test/support/transports.ts';
 import { startBuiltServer } from './built-server.ts';
