@@ -1,7 +1,7 @@
 import { getPlanSchema } from '../compiler/plan-schema/get-plan-schema.ts';
 import { InvalidRequestError } from '../diagnostics/request-error.ts';
 import { quote } from '../diagnostics/wording.ts';
-import { bindRoleAgents, catalogOf, type RunBindings, type RunHandle, type RunReport } from '../mastra/index.ts';
+import { bindRoleAgents, type RunBindings, type RunHandle, type RunReport } from '../mastra/index.ts';
 import { type OptionNames, refuseUnknownOptions } from '../mastra/known-options.ts';
 import { RUN_BINDINGS } from '../mastra/options.ts';
 import { type ContextInput, readContext } from '../policy/context.ts';
@@ -12,6 +12,7 @@ import { BUNDLED_FLOWS, DEFAULT_FLOW, type Flow, routeFlow } from './flows.ts';
 import { generateAndParsePlan, type Planned } from './generate-plan.ts';
 import { type Intake, type IntakeLoader, shadowIntake } from './intake/shadow.ts';
 import { type Logger, logNotes } from './log.ts';
+import { planningCatalog } from './planning-catalog.ts';
 import { withErrors } from './planning-error.ts';
 import { type AwaitRun, startRun } from './start-run.ts';
 import { CONVERSATION_FIELDS, type Turn } from './turn.ts';
@@ -78,7 +79,7 @@ export function createPlanner(options: PlannerOptions): Planner {
   refuseUnknownOptions('createPlanner', options, OPTIONS);
   const { catalog: described, context, orchestrator: given, flows: own, intake, logger, now, ...bindings } = options;
   const { tools, roleAgents } = bindings;
-  const catalog = described ?? (tools && JSON.stringify(catalogOf(tools)));
+  const catalog = planningCatalog(described, tools);
   const written = writtenContext(context);
   const base = { ...written, roles: written.roles ?? (roleAgents && Object.keys(roleAgents)) };
   const { models, flowKey: usualFlow = DEFAULT_FLOW } = readContext(base);

@@ -41,6 +41,10 @@ export async function generateAndParsePlan(request: PlanningRequest): Promise<Pl
   refuseUnknownOptions('generateAndParsePlan', request, FIELDS);
   const { message, catalog, orchestrator } = request;
   if (typeof message !== 'string' || message.trim() === '') throw new InvalidRequestError('The request is empty.');
+  // Not by `instanceof`: the host may have a copy of Mastra of its own.
+  if (request.requestContext && typeof request.requestContext.get !== 'function') {
+    throw new TypeError('"requestContext" must be a RequestContext of @mastra/core/request-context.');
+  }
   const history = readHistory(request.history);
   const historyChars = history.reduce((sum, { content }) => sum + content.length, 0);
   const host = { catalog, context: { ...writtenContext(request.context), userMessage: message, historyChars } };

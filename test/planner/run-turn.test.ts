@@ -29,6 +29,27 @@ describe('runTurn', () => {
     await expect(runTurn({ ...TURN, sessionMedicalmode: true })).rejects.toThrow('Did you mean "sessionMedicalMode"?');
   });
 
+  test('refuses a plain object as the request context, and does not blame the model', async () => {
+    const { runTurn } = await mailer();
+    await expect(runTurn({ ...TURN, requestContext: { user: 1 } })).rejects.toThrow('must be a RequestContext');
+  });
+
+  test.each([
+    [{ effect: 'destructive' }, {}, 'has the effect destructive, but "catalog" says write'],
+    [{ effect: 'write' }, { effect: 'read' }, 'has the effect write, but "catalog" says read'],
+    [{ costCents: 10 }, {}, 'has the costCents 10, but "catalog" says 0'],
+  ])('refuses a catalog that is laxer than a tool with %j', async (tool, entry, message) => {
+    await expect(mailer(undefined, { tool, catalog: [{ id: 'mail.send', ...entry }] })).rejects.toThrow(message);
+  });
+
+  test.each([
+    [{}, { effect: 'read' }, 'succeeded'],
+    [{ effect: 'write', costCents: 1 }, { effect: 'destructive', costCents: 2 }, 'suspended'],
+  ])('goes by a catalog that adds to a tool with %j', async (tool, entry, outcome) => {
+    const { runTurn } = await mailer(undefined, { tool, catalog: [{ id: 'mail.send', ...entry }] });
+    expect((await runTurn(TURN)).report.outcome).toBe(outcome);
+  });
+
   test('plans, runs and reports', async () => {
     const { runTurn, send } = await mailer();
     const { report, joined } = await runTurn(TURN);
