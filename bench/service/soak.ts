@@ -1,5 +1,5 @@
 // Makes mixed calls with changing catalogs on loopback, watches memory, and ends with SIGTERM under load:
-// `nice node bench/service/soak.ts [CALLS]`.
+// `nice script/node bench/service/soak.ts [CALLS]`.
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { CondorClient, type ServiceError, StepStatus, status } from '../../clients/node/index.ts';
