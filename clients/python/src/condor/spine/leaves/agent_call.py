@@ -1,4 +1,3 @@
-
 from condor.spine.cost import price_of
 from condor.spine.fibers import AbortedError
 from condor.spine.host import ModelRequest, ModelResult, ToolCall, Usage
