@@ -1,4 +1,11 @@
-import { canonicalJson, isJsonArray, isJsonObject, type Json, type JsonObject } from '../expression/json.ts';
+import {
+  canonicalJson,
+  isJsonArray,
+  isJsonObject,
+  type Json,
+  type JsonObject,
+  sortedKeys,
+} from '../expression/json.ts';
 import { judgeValue } from './judge-value.ts';
 import { both, distinct, explainChoice, invalid, type Misfit, type Verdict } from './misfit.ts';
 import { holdsPending, isPending, PENDING_OR_ABSENT } from './pending.ts';
@@ -13,7 +20,7 @@ type Key = string | number;
 export function judge(node: SchemaNode, value: Json): Verdict {
   const verdict = new Judge(Object.keys).verdict(node, value);
   // What is said about a misfit must not depend on the order of keys, but a sound value need not pay for sorting.
-  return Array.isArray(verdict) ? new Judge((object) => Object.keys(object).sort()).verdict(node, value) : verdict;
+  return Array.isArray(verdict) ? new Judge(sortedKeys).verdict(node, value) : verdict;
 }
 
 class Judge {

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { NearNames } from '../diagnostics/near-names.ts';
 import { didYouMean, quote } from '../diagnostics/wording.ts';
-import { isJsonObject, type JsonObject, jsonEquals, nestsDeeperThan } from '../expression/json.ts';
+import { isJsonObject, type JsonObject, jsonEquals, nestsDeeperThan, sortedKeys } from '../expression/json.ts';
 import { type CatalogTool, EFFECTS } from './catalog.ts';
 import { DEEPEST_SCHEMA, ToolSchema } from './tool-schema.ts';
 
@@ -80,12 +80,12 @@ function isRunByProvider({ type }: JsonObject): boolean {
 
 /** Foreign keys pass, except those that look meant to guard the tool: ignoring one would loosen policy. */
 function* misspeltKeys(fields: JsonObject): Generator<string> {
-  for (const key of Object.keys(fields).sort()) {
+  for (const key of sortedKeys(fields)) {
     if (Object.hasOwn(definition.shape, key)) continue;
     const meant = OTHER_WORDS.find(([words]) => words.test(key))?.[1] ?? GUARDING_KEYS.to(key)[0];
     if (meant !== undefined) yield `${quote(key)} is not a field, and would have no effect.${didYouMean([meant])}`;
   }
-  for (const key of isJsonObject(fields.annotations) ? Object.keys(fields.annotations).sort() : []) {
+  for (const key of isJsonObject(fields.annotations) ? sortedKeys(fields.annotations) : []) {
     if (APPROVAL_WORDS.test(key)) yield `the annotation ${quote(key)} would have no effect. Set "approval" on the tool`;
   }
 }

@@ -1,7 +1,7 @@
 import { listNames, quote } from '../diagnostics/wording.ts';
 import { type Expr, Op } from '../gen/condor/v1/expression_pb.ts';
 import { call, literal, reference } from './build.ts';
-import { isJsonArray, isJsonObject, type Json, type JsonObject } from './json.ts';
+import { isJsonArray, isJsonObject, type Json, type JsonObject, sortedKeys } from './json.ts';
 import { operatorCall } from './operator-call.ts';
 import { parsePath, WORD } from './parse-path.ts';
 import { Parser } from './parser.ts';
@@ -77,7 +77,7 @@ function parseTree(node: Json, names: StepNames, depth: number): Expr {
   if (typeof node === 'string') return parseBareString(node, names);
   if (!isJsonObject(node)) return treeLiteral(node, names);
   const { op, args, ref, value, stepId, path } = node;
-  const keys = Object.keys(node).sort();
+  const keys = sortedKeys(node);
   const shape = keys.join();
   if (shape === 'args,op' && typeof op === 'string' && args !== undefined) {
     const operands = (isJsonArray(args) ? args : [args]).map((arg) =>

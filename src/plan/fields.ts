@@ -2,7 +2,7 @@ import { LIMITS } from '../diagnostics/limits.ts';
 import { toPointer } from '../diagnostics/pointer.ts';
 import type { Report } from '../diagnostics/report.ts';
 import { quote } from '../diagnostics/wording.ts';
-import { canonicalJson, isJsonObject, type Json, type JsonObject } from '../expression/json.ts';
+import { canonicalJson, isJsonObject, type Json, type JsonObject, sortedKeys } from '../expression/json.ts';
 import { fold, KINDS, type Spellings } from './spellings.ts';
 
 /** A member of an object, as it was written. */
@@ -29,7 +29,7 @@ export function gatherFields(
   spellings: Spellings,
   into: Fields = { known: new Map(), unknown: [], clashes: [] },
 ): Fields {
-  for (const key of Object.keys(object).sort()) {
+  for (const key of sortedKeys(object)) {
     const field = { key, value: object[key] ?? null, pointer: pointer + toPointer([key]) };
     const name = spellings.get(fold(key));
     if (name === undefined) into.unknown.push(field);

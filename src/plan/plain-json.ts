@@ -1,6 +1,6 @@
 import { LIMITS } from '../diagnostics/limits.ts';
 import { toPointer } from '../diagnostics/pointer.ts';
-import type { Json } from '../expression/json.ts';
+import { type Json, sortedKeys } from '../expression/json.ts';
 
 /** Deeper than a plan within the limits can be, so what lies below is cut off unread and a limit is reported above. */
 export const DEEPEST_READ = 8 * LIMITS.nesting;
@@ -108,7 +108,7 @@ export function copyAsJson(root: unknown): PlainJson | undefined {
 
   function copyMembers(object: object): Json {
     const members: [string, Json][] = [];
-    for (const key of Object.keys(object).sort()) {
+    for (const key of sortedKeys(object)) {
       const member: unknown = Reflect.get(object, key);
       room -= key.length;
       if (member === undefined) continue;

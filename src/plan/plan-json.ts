@@ -17,18 +17,18 @@ export function shapeHash(planJson: string): string {
 // Each kind's keys are spelt out in sorted order. Every step has an id, so a comma follows the members
 // that sort before it and precedes those that sort after.
 function writeStep(step: Step): string {
-  const common = `${step.dependsOn ? `"dependsOn":${list(step.dependsOn)},` : ''}${before('"description":', step.description)}`;
+  const common = `${step.dependsOn ? `"dependsOn":${canonicalJson(step.dependsOn)},` : ''}${before('"description":', step.description)}`;
   const id = `"id":${jsonString(step.id)}`;
   switch (step.kind) {
     case 'tool-call':
       return `{${args(step.args)}${common}${id}${inputRefs(step.inputRefs)},"kind":"tool-call"${onError(step.onError)},"toolId":${jsonString(step.toolId)}}`;
     case 'agent-call': {
       const task = `${after(',"outputSchema":', step.outputSchema)}${after(',"prompt":', step.prompt)}`;
-      const tools = step.toolIds?.length ? `,"toolIds":${list(step.toolIds)}` : '';
+      const tools = step.toolIds?.length ? `,"toolIds":${canonicalJson(step.toolIds)}` : '';
       return `{${common}${id}${inputRefs(step.inputRefs)},"kind":"agent-call"${onError(step.onError)}${task},"role":${jsonString(step.role)}${tools}}`;
     }
     case 'branch': {
-      const arms = `"ifFalse":${list(step.ifFalse ?? [])},"ifTrue":${list(step.ifTrue ?? [])}`;
+      const arms = `"ifFalse":${canonicalJson(step.ifFalse ?? [])},"ifTrue":${canonicalJson(step.ifTrue ?? [])}`;
       return `{${before('"condition":', step.condition)}${common}${id},${arms},"kind":"branch"}`;
     }
     case 'loop':
@@ -37,7 +37,7 @@ function writeStep(step: Step): string {
       return `{${common}${id},"kind":"approval"${after(',"message":', step.message)}${after(',"when":', step.when)}}`;
     case 'parallel':
     case 'sequential':
-      return `{${common}${id},"kind":"${step.kind}","steps":${list(step.steps)}}`;
+      return `{${common}${id},"kind":"${step.kind}","steps":${canonicalJson(step.steps)}}`;
     case 'final':
       return `{${common}${before('"format":', step.format)}${id},"kind":"final"${after(',"prompt":', step.prompt)}}`;
   }
@@ -49,7 +49,7 @@ function writeLoop(loop: StepOf<'loop'>, common: string, id: string): string {
   const each = typeof forEach === 'object' ? `"forEach":${ref(forEach)},` : before('"forEach":', forEach);
   const interval = after(',"intervalMs":', loop.intervalMs || undefined);
   const ending = `${loop.onExhausted === 'continue' ? ',"onExhausted":"continue"' : ''}${after(',"until":', loop.until)}`;
-  return `{"body":${list(loop.body)},${concurrency}${common}${each}${id}${interval},"kind":"loop","maxIterations":${loop.maxIterations}${ending}}`;
+  return `{"body":${canonicalJson(loop.body)},${concurrency}${common}${each}${id}${interval},"kind":"loop","maxIterations":${loop.maxIterations}${ending}}`;
 }
 
 type Member = string | number | boolean | JsonObject | undefined;
@@ -59,12 +59,6 @@ const after = (key: string, value: Member): string => (value === undefined ? '' 
 const onError = (value: string | undefined): string => (value === 'continue' ? ',"onError":"continue"' : '');
 const ref = ({ stepId, path }: InputRef): string =>
   `{${path ? `"path":${jsonString(path)},` : ''}"stepId":${jsonString(stepId)}}`;
-
-function list(names: readonly string[]): string {
-  let items = '';
-  for (const name of names) items += items === '' ? jsonString(name) : `,${jsonString(name)}`;
-  return `[${items}]`;
-}
 
 function args(values: JsonObject | undefined): string {
   const written = values === undefined ? '{}' : canonicalJson(values);

@@ -1,5 +1,5 @@
 import type { CatalogTool } from '../../catalog/catalog.ts';
-import { ToolSchema } from '../../catalog/tool-schema.ts';
+import { literal } from '../../expression/build.ts';
 import { canonicalJson } from '../../expression/json.ts';
 import type { Expr } from '../../gen/condor/v1/expression_pb.ts';
 import {
@@ -79,11 +79,6 @@ function useTool(id: string, { checked, tables }: Emitting): CatalogTool {
   return tool;
 }
 
-const literal = (text: string): Expr => ({
-  $typeName: 'condor.v1.Expr',
-  form: { case: 'valueJson', value: JSON.stringify(text) },
-});
-
 /** Models often put a step's whole task in its description. */
 function textOf({ text, source }: ResolvedStep): Expr | undefined {
   return text ?? (source.description ? literal(source.description) : undefined);
@@ -92,9 +87,8 @@ function textOf({ text, source }: ResolvedStep): Expr | undefined {
 function emitAgentCall(step: ResolvedStep, source: StepOf<'agent-call'>, emitting: Emitting): AgentCall {
   const toolIds = [...new Set(source.toolIds)].map((id) => useTool(id, emitting).id);
   const call: AgentCall = { $typeName: 'condor.v1.AgentCall', prompt: emitPrompt(step, emitting), toolIds };
-  const schemaJson = emitting.checked.prompts.get(step)?.outputSchemaJson;
-  if (schemaJson !== undefined)
-    call.outputSchema = emitting.tables.text(standardSchemaJson(new ToolSchema(JSON.parse(schemaJson))));
+  const schema = emitting.checked.prompts.get(step)?.outputSchema;
+  if (schema !== undefined) call.outputSchema = emitting.tables.text(standardSchemaJson(schema));
   return call;
 }
 

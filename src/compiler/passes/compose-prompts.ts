@@ -1,5 +1,5 @@
 import type { CatalogTool } from '../../catalog/catalog.ts';
-import { canonicalJson } from '../../expression/json.ts';
+import { ToolSchema } from '../../catalog/tool-schema.ts';
 import { type ResolvedStep, toolIdsOf } from '../../plan/resolved-plan.ts';
 import type { ModelSpec } from '../../policy/context.ts';
 import { CLINICAL_GUARDRAIL } from '../../policy/medical-mode.ts';
@@ -19,7 +19,7 @@ const TURNS_WITH_TOOLS = 8;
 export interface Prompt {
   readonly role: Role;
   readonly instructions: readonly string[];
-  readonly outputSchemaJson: string | undefined;
+  readonly outputSchema: ToolSchema | undefined;
   /** The size of all but the data. */
   readonly fixedChars: number;
   readonly dataBudgetChars: number;
@@ -52,17 +52,17 @@ export function composePrompts(
     }
     if (source.kind === 'final' && source.format)
       instructions.push(`Lay the answer out as: ${JSON.stringify(source.format)}`);
-    const outputSchemaJson =
-      source.kind === 'agent-call' && source.outputSchema ? canonicalJson(source.outputSchema) : undefined;
+    const outputSchema =
+      source.kind === 'agent-call' && source.outputSchema ? new ToolSchema(source.outputSchema) : undefined;
 
-    const parts = [...instructions, userMessage, source.prompt ?? source.description ?? '', outputSchemaJson ?? ''];
+    const parts = [...instructions, userMessage, source.prompt ?? source.description ?? '', outputSchema?.json ?? ''];
     const fixedChars = parts.reduce((sum, part) => sum + part.length, 0);
     const model = heavyModel(role, context);
     const needs = {
       inputChars: userMessage.length + context.historyChars,
       promptChars: fixedChars,
       tools: tools.length > 0,
-      structuredOutput: outputSchemaJson !== undefined,
+      structuredOutput: outputSchema !== undefined,
       medicalMode,
       underCeiling,
     };
@@ -70,7 +70,7 @@ export function composePrompts(
     prompts.set(step, {
       role,
       instructions,
-      outputSchemaJson,
+      outputSchema,
       fixedChars,
       dataBudgetChars: Math.max(LEAST_DATA_BUDGET_CHARS, Math.min(DATA_BUDGET_CHARS, room)),
       model,

@@ -1,4 +1,5 @@
 import { segment } from '../../expression/build.ts';
+import { sortedKeys } from '../../expression/json.ts';
 import { parseInputRef } from '../../expression/parse.ts';
 import type { Binding, Expr, PathSegment } from '../../gen/condor/v1/expression_pb.ts';
 import type { InputRef } from '../../plan/schema.ts';
@@ -13,7 +14,7 @@ export function binding(path: PathSegment[], value: Expr, omitIfNull: boolean): 
 /** A binding for each sound entry, in order of name. */
 export function bindInputRefs(scope: StepScope, inputRefs: InputRefs = {}): Binding[] {
   const bindings: Binding[] = [];
-  for (const name of Object.keys(inputRefs).sort()) {
+  for (const name of sortedKeys(inputRefs)) {
     const bound = bindInputRef(scope, name, inputRefs[name]);
     if (bound) bindings.push(bound);
   }
